@@ -11,12 +11,12 @@ import nbformat
 from measure import run
 from nbclient import NotebookClient
 
+from mlgrader.audit.synthetic import synthetic_class
 from mlgrader.checks.graders import Graders
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.notebook import dump_notebook, read_notebook
 from mlgrader.course.settings import Course
-from mlgrader.workflows.authoring import copy_course
-from mlgrader.workflows.synthetic import synthetic_class
+from mlgrader.workflows.init import copy_course
 
 _PLOT_HEAVY_COPIES = 8
 

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from mlgrader.sandbox.system import ONE_THREAD
+from mlgrader.system.process import ONE_THREAD
 
 os.environ.update(ONE_THREAD, MPLBACKEND="agg")
 

@@ -15,7 +15,7 @@ from classes import Bench
 from measure import run
 
 import mlgrader
-from mlgrader.sandbox.system import usable_cores
+from mlgrader.system.process import usable_cores
 
 CLASS = 200
 TIMES_STOCK = {"light": 40, "heavy": None, "week1": 50, **{f"week{number}": 25 for number in range(2, 8)}}

@@ -6,8 +6,8 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "mlgrader"
 LAYERS = """
-    errors language nbgrader_setup selfcheck wire student course repair intake sandbox results checks
-    scoring gradebook term feedback build audit export report learner workflows cli __main__ __init__
+    errors language system nbgrader_setup selfcheck wire student course repair intake sandbox results checks scoring
+    gradebook term feedback build audit export report learner grading cluster stock workflows cli __main__ __init__
 """.split()  # noqa: SIM905
 
 

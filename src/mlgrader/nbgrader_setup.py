@@ -28,11 +28,11 @@ def use_mlgrader(c: Config) -> None:
     c.GenerateAssignment.preprocessors = RELEASE_STEPS
     c.Autograde.sanitize_preprocessors = []
     c.Autograde.autograde_preprocessors = _steps(
-        "mlgrader.workflows.stock.Grade", "mlgrader.workflows.stock_marks.ApplyPolicy"
+        "mlgrader.stock.autograde.Grade", "mlgrader.stock.autograde.ApplyPolicy"
     )
     c.GenerateFeedback.preprocessors = _steps(
-        "mlgrader.workflows.stock.HideTests",
+        "mlgrader.stock.feedback.HideTests",
         "GetGrades",
-        "mlgrader.workflows.stock_marks.WithholdQuizzes",
+        "mlgrader.stock.feedback.WithholdQuizzes",
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     )

@@ -16,6 +16,7 @@ FIRST_ASSERT = "assert_close(student.median(values), reference.median(values))"
 # The command itself, many times in one process, since its imports take far longer than a failed build.
 BUILD_EACH = """
 import contextlib, io, json, sys
+import mlgrader.checks.graders
 from mlgrader.cli import main
 outcomes = {}
 for course in sys.argv[1:]:

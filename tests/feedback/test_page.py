@@ -7,10 +7,9 @@ from msgspec.structs import replace
 from support import ROOT
 
 from mlgrader import language
-from mlgrader.course.messages import marked_in_python, marked_in_template
+from mlgrader.course.english import marked_in_python, marked_in_template
 from mlgrader.feedback.page import render
-from mlgrader.gradebook.scores import Marks
-from mlgrader.results.records import Check, Example, Item, Plot, Result, Written
+from mlgrader.results.records import Check, Example, Item, Marks, Plot, Result, Written
 
 PLOT = Plot("z", "f(z)", [-1, 0, 1], [0.25, 0.5, 0.75], [0.9, 0.5, 0.25])
 WRONG = Item(

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlgrader.checks.graders import Graders
 from mlgrader.course.files import files_in
-from mlgrader.course.notebook import Cell, read_notebook
+from mlgrader.course.notebook import Cell, read_notebook, squeezed
 from mlgrader.language import _
 from mlgrader.repair.master import Master
 from mlgrader.repair.quiz import typed_answers
@@ -28,19 +28,19 @@ def leaks(folder: Path, masters: list[Master], graders: Graders | None) -> Itera
         elif path.stat().st_size < _MAX_FILE_BYTES:
             cells.append(Cell("raw", path.read_text(encoding="utf-8", errors="replace")))
     text = "\n".join(f"{cell.source}\n{cell.outputs or ''}" for cell in cells)
-    squeezed = _squeezed(text)
+    released = squeezed(text)
     for master in masters:
         for cell in master.cells:
             whole = master.solutions.get(cell.grade_id, cell.source)
-            given = {_squeezed(line) for line in master.released(cell).splitlines()}
-            secret = [line for line in map(_squeezed, whole.splitlines()) if line not in given and line[:1] != "#"]
-            if len("".join(secret)) >= _TELLING_LENGTH and all(line in squeezed for line in secret):
+            given = {squeezed(line) for line in master.released(cell).splitlines()}
+            secret = [line for line in map(squeezed, whole.splitlines()) if line not in given and line[:1] != "#"]
+            if len("".join(secret)) >= _TELLING_LENGTH and all(line in released for line in secret):
                 what = "its solution" if cell.is_answer else "its hidden part"
                 yield cell.grade_id.removesuffix("-answer"), f"the release holds {what}"
     if graders:
         answered = typed_answers(cells)
         for name, quiz in graders.quizzes.items():
-            if name in answered or _squeezed(_(quiz.why[quiz.key])) in squeezed:
+            if name in answered or squeezed(_(quiz.why[quiz.key])) in released:
                 yield name, "the release holds its key"
         yield from _hidden_inputs(graders, text)
 
@@ -64,7 +64,3 @@ def _is_telling(array: np.ndarray) -> bool:
 
 def _sequence(numbers: np.ndarray) -> str:
     return " " + " ".join(f"{number:.4g}" for number in numbers.flat) + " "
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())

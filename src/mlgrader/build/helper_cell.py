@@ -9,9 +9,8 @@ from typing import Any
 
 from mlgrader.checks.declarations import INPUT_CHANGED, SHORTCUT, Exercise, Quiz, mistake_message
 from mlgrader.checks.graders import Graders
-from mlgrader.checks.subjects import CallFailedError, call_here, example_arguments, value_of
-from mlgrader.course.messages import marked_in_python
-from mlgrader.errors import UserError
+from mlgrader.checks.subjects import call_here, example_arguments, value_of
+from mlgrader.course.english import marked_in_python
 from mlgrader.language import _
 from mlgrader.repair.quiz import options_in
 from mlgrader.selfcheck import compare, conduct, examples, helper, options
@@ -70,7 +69,10 @@ def _quiz(graders: Graders, quiz: Quiz) -> dict[str, Any]:
 def _exercise(graders: Graders, exercise: Exercise) -> dict[str, Any]:
     cases = [_example(graders, exercise, code) for code in exercise.examples]
     named = [mistake for case in cases for mistake, _text in case["gives"] + case["raises"]]
-    named += [SHORTCUT] * bool(exercise.shortcuts) + [INPUT_CHANGED] * (not exercise.in_place)
+    if exercise.shortcuts:
+        named.append(SHORTCUT)
+    if not exercise.in_place:
+        named.append(INPUT_CHANGED)
     messages = {mistake: mistake_message(exercise, mistake) for mistake in named}
     return {"examples": cases, "shortcuts": list(exercise.shortcuts), "mistakes": messages}
 
@@ -78,13 +80,7 @@ def _exercise(graders: Graders, exercise: Exercise) -> dict[str, Any]:
 def _example(graders: Graders, exercise: Exercise, code: str) -> dict[str, Any]:
     """What the reference gives on a visible example, and what each mistake gives or raises in its place."""
     arguments = example_arguments(exercise.name, code)
-    try:
-        expected = value_of(graders.reference(exercise.name, arguments))
-        if EXAMPLE_COMPARISON.difference(expected, from_literal(literal(expected))):
-            raise SyntaxError
-    except (CallFailedError, SyntaxError) as error:
-        cause = error if isinstance(error, CallFailedError) else "its value holds NaN, or is not data"
-        raise UserError(f"{graders.assignment.id}: the reference fails this example ({cause}):\n{code}") from error
+    expected = value_of(graders.reference(exercise.name, arguments))
     case: dict[str, Any] = {"code": code, "expected": literal(expected), "gives": [], "raises": []}
     for mistake, function in exercise.mistakes:
         reply = call_here(function, arguments)

@@ -6,16 +6,15 @@ from typing import Any
 import nbformat
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 
-from mlgrader.course.assignment import HELPER_ID, Assignment
+from mlgrader.build.inserts import Inserts
+from mlgrader.course.assignment import HELPER_ID, HELPER_LINE, Assignment
 from mlgrader.course.notebook import Cell, Notebook, parse_notebook
 from mlgrader.course.places import SourceFile
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.gradebook.structure import register
 from mlgrader.language import _
-from mlgrader.repair.proofreading import HELPER_LINE, PANEL, quiz_in
-from mlgrader.repair.quiz import ANSWER_LINE
-from mlgrader.selfcheck.options import is_blank
+from mlgrader.repair.proofreading import quiz_in
 
 Converted = tuple[Any, dict[str, Any]]
 
@@ -38,24 +37,14 @@ class PrepareCells(NbGraderPreprocessor):  # type: ignore[misc]
         if not assignment.has_graders:
             require_no_selfcheck(assignment)
             return nb, resources
-        from mlgrader.build.helper_cell import helper_source
-        from mlgrader.build.proofs import require_examples
-        from mlgrader.checks.graders import Graders
-
-        graders = resources.get("graders", lambda: None)() or Graders(assignment)
-        if not any(cell.grade_id == HELPER_ID for cell in graders.cells):
-            raise UserError(
-                f"{graders.source}: no cell has the id {HELPER_ID}. Near the top, add a cell that holds "
-                f"`{HELPER_LINE}`, and make it “Read-only” with that id {PANEL}."
-            )
-        _require_no_keys(graders.source)
-        require_examples(graders)
-        for node, cell in zip(nb.cells, graders.cells, strict=True):
+        inserts = resources.get("inserts") or _inserts(assignment)
+        (source,) = assignment.notebooks.values()
+        for node, cell in zip(nb.cells, source.cells, strict=True):
             if cell.grade_id == HELPER_ID or (cell.kind == "code" and "# EMBED" in node.source):
                 node.metadata.update(jupyter={"source_hidden": True}, cellView="form")
-            node.source = helper_source(graders) if cell.grade_id == HELPER_ID else cell.source
+            node.source = inserts.helper if cell.grade_id == HELPER_ID else cell.source
             if cell.is_test:
-                node.metadata.nbgrader.points = graders.points(cell.grade_id)
+                node.metadata.nbgrader.points = inserts.points[cell.grade_id]
         return nb, resources
 
 
@@ -95,11 +84,7 @@ def require_no_selfcheck(assignment: Assignment) -> None:
             )
 
 
-def _require_no_keys(source: SourceFile) -> None:
-    for cell in filter(quiz_in, source.cells):
-        for name, rest in ANSWER_LINE.findall(cell.source):
-            if not is_blank(rest.partition("#")[0]):
-                raise UserError(
-                    f'{source.at(cell)}: students would get this answer. Write `{name} = "?"` here, and the key in '
-                    "its Quiz, in graders/."
-                )
+def _inserts(assignment: Assignment) -> Inserts:
+    from mlgrader.checks.graders import Graders
+
+    return Inserts.of(Graders(assignment))

@@ -6,14 +6,39 @@ from collections.abc import Iterator
 from mlgrader.checks.declarations import Exercise
 from mlgrader.checks.graders import Graders
 from mlgrader.checks.subjects import CallFailedError, call_here, example_arguments, value_of
+from mlgrader.course.assignment import HELPER_ID, HELPER_LINE
+from mlgrader.course.places import SourceFile
 from mlgrader.errors import UserError
 from mlgrader.repair.program import Lesson
+from mlgrader.repair.proofreading import PANEL, quiz_in
+from mlgrader.repair.quiz import ANSWER_LINE
 from mlgrader.repair.statements import defined_names
 from mlgrader.selfcheck.examples import EXAMPLE_COMPARISON, from_literal, literal
+from mlgrader.selfcheck.options import is_blank
 from mlgrader.wire.messages import Failure
 
 
-def require_examples(graders: Graders) -> None:
+def require_releasable(graders: Graders) -> None:
+    if not any(cell.grade_id == HELPER_ID for cell in graders.cells):
+        raise UserError(
+            f"{graders.source}: no cell has the id {HELPER_ID}. Near the top, add a cell that holds "
+            f"`{HELPER_LINE}`, and make it “Read-only” with that id {PANEL}."
+        )
+    _require_no_keys(graders.source)
+    _require_examples(graders)
+
+
+def _require_no_keys(source: SourceFile) -> None:
+    for cell in filter(quiz_in, source.cells):
+        for name, rest in ANSWER_LINE.findall(cell.source):
+            if not is_blank(rest.partition("#")[0]):
+                raise UserError(
+                    f'{source.at(cell)}: students would get this answer. Write `{name} = "?"` here, and the key in '
+                    "its Quiz, in graders/."
+                )
+
+
+def _require_examples(graders: Graders) -> None:
     """The release cannot be made without their values."""
     faults = []
     for exercise in graders.exercises.values():
@@ -75,7 +100,7 @@ def _fault_of(graders: Graders, exercise: Exercise, code: str) -> str | None:
         if not EXAMPLE_COMPARISON.difference(value, from_literal(literal(value))):
             return None
     except CallFailedError as error:
-        scope = f" An example sees only np, pd and {name}." * (error.failure.type_name == "NameError")
+        scope = f" An example sees only np, pd and {name}." if error.failure.type_name == "NameError" else ""
         return f"fails ({error}).{scope} Mend the example, or the solution in {graders.answer_place(name)}"
     except SyntaxError:
         pass

@@ -3,11 +3,12 @@
 import codecs
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
+from mlgrader.build.inserts import Inserts
 from mlgrader.build.preprocessors import RegisterCells, require_no_selfcheck
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import replacing
@@ -18,14 +19,11 @@ from mlgrader.gradebook.structure import keep_notebooks, register
 from mlgrader.nbgrader_setup import RELEASE_STEPS
 from mlgrader.repair.proofreading import proofread
 
-if TYPE_CHECKING:
-    from mlgrader.checks.graders import Graders
 
-
-def build(assignment: Assignment, graders: "Graders | None" = None) -> Path:
+def build(assignment: Assignment, inserts: Inserts | None = None) -> Path:
     folder = assignment.course.folder("release", assignment.id)
     with replacing(folder) as aside:
-        put_in_gradebook(assignment, generate(assignment, aside, graders))
+        put_in_gradebook(assignment, generate(assignment, aside, inserts))
     return folder
 
 
@@ -35,7 +33,7 @@ def put_in_gradebook(assignment: Assignment, notebooks: dict[str, Notebook]) -> 
     keep_notebooks(assignment.course, assignment.id, notebooks)
 
 
-def generate(assignment: Assignment, folder: Path, graders: "Graders | None" = None) -> dict[str, Notebook]:
+def generate(assignment: Assignment, folder: Path, inserts: Inserts | None = None) -> dict[str, Notebook]:
     """Write the release into a folder, and give the notebooks as they were before their hidden parts were cut."""
     course = assignment.course
     if not assignment.has_graders:
@@ -46,7 +44,7 @@ def generate(assignment: Assignment, folder: Path, graders: "Graders | None" = N
         converter = _Converter(coursedir=places, config=course.config, log=log, no_database=True, force=True)
         steps = RELEASE_STEPS if assignment.has_graders else converter.preprocessors
         converter.preprocessors = [RegisterCells if _name(step) == "SaveCells" else step for step in steps]
-        converter.folder, converter.graders, converter.unabridged = folder, graders, {}
+        converter.folder, converter.inserts, converter.unabridged = folder, inserts, {}
         try:
             converter.start()
         except NbGraderException as error:
@@ -59,7 +57,7 @@ def generate(assignment: Assignment, folder: Path, graders: "Graders | None" = N
 
 class _Converter(GenerateAssignment):  # type: ignore[misc]
     folder: Path
-    graders: "Graders | None"
+    inserts: Inserts | None
     unabridged: dict[str, Notebook]
     failure: UserError | None = None
 
@@ -70,7 +68,7 @@ class _Converter(GenerateAssignment):  # type: ignore[misc]
         resources: dict[str, Any] = super().init_single_notebook_resources(notebook_filename)
         return resources | {
             "registered": lambda name, nb: self.unabridged.update({name: nb}),
-            "graders": lambda: self.graders,
+            "inserts": self.inserts,
         }
 
     def convert_single_notebook(self, notebook_filename: str) -> None:

@@ -2,29 +2,22 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.notebook import Notebook
 from mlgrader.repair.statements import defined_names
 
-if TYPE_CHECKING:
-    from mlgrader.checks.graders import Graders
 
-
-def solve(assignment: Assignment, name: str, release: Notebook, graders: "Graders | None") -> Notebook:
-    delimiters = (
-        re.escape(assignment.course.option(f"{side}_solution_delimeter", f"{side.upper()} SOLUTION", "ClearSolutions"))
-        for side in ("begin", "end")
-    )
-    marker = re.compile(rf"^.*(?:{'|'.join(delimiters)}).*\n?", re.MULTILINE)
+def solve(assignment: Assignment, name: str, release: Notebook, keys: Mapping[str, str]) -> Notebook:
+    """`keys` are the answers to type into the quizzes."""
+    markers = "|".join(map(re.escape, assignment.course.solution_markers))
+    marker = re.compile(rf"^.*(?:{markers}).*\n?", re.MULTILINE)
     solutions = {
         cell.grade_id: marker.sub("", cell.source).rstrip()
         for cell in assignment.notebooks[name].cells
         if cell.is_answer
     }
     cells = [cell.with_source(solutions.get(cell.grade_id, cell.source)) for cell in release.cells]
-    keys = {name: quiz.key for name, quiz in graders.quizzes.items()} if graders else {}
     return with_typed(Notebook(cells, release.metadata), keys)
 
 

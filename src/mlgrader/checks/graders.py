@@ -38,6 +38,10 @@ class Graders:
         self._references = self._load_references()
         self._faults: dict[tuple[str, int], str | None] = {}
 
+    @property
+    def keys(self) -> dict[str, str]:
+        return {name: quiz.key for name, quiz in self.quizzes.items()}
+
     def points(self, name: str) -> float:
         item = self.items[name]
         return float(item.points) if isinstance(item, Quiz) else sum(test.points for test in self.suite.tests[item])

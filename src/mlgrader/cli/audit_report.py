@@ -8,11 +8,11 @@ from mlgrader.workflows.audit import Row
 
 
 def print_audit(week: str, rows: dict[str, Row], *, mutate: bool) -> None:
-    headings = ["Item", "Right answers", "Mistakes", "Other wrong", *(["Mutants caught"] * mutate), "Result"]
+    headings = ["Item", "Right answers", "Mistakes", "Other wrong", *(["Mutants caught"] if mutate else []), "Result"]
     table = Table(*headings, box=box.SIMPLE_HEAD, title=plain(week, "bold"), title_justify="left", pad_edge=False)
     for name, row in rows.items():
         counts = [row.tried["right"] + 1, row.tried["mistake"], row.tried["junk"] + row.tried["blank"]]
-        caught = [f"{row.tried['mutant'] - len(row.survivors)} of {row.tried['mutant']}"] * mutate
+        caught = [f"{row.tried['mutant'] - len(row.survivors)} of {row.tried['mutant']}"] if mutate else []
         table.add_row(
             *map(plain, [name, *counts, *caught]), plain("FAILED", "red") if row.faults else plain("ok", "green")
         )

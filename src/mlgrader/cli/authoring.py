@@ -3,16 +3,13 @@
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from mlgrader.cli import EXIT_NEEDS_A_PERSON
 from mlgrader.cli.options import CourseOption, Jobs, Lang, Trust, Week, Weeks, open_assignment, open_course
 from mlgrader.cli.terminal import progress_bar, say
-
-if TYPE_CHECKING:
-    from mlgrader.course.settings import Course
 
 
 def init(
@@ -24,10 +21,12 @@ def init(
 ) -> None:
     """Make a course with the bundled weeks, built and ready to grade."""
     from mlgrader.course.settings import CONFIG_FILE
-    from mlgrader.workflows.authoring import copy_course
+    from mlgrader.workflows.build import build_weeks
+    from mlgrader.workflows.init import copy_course
 
     if not (github and (folder / CONFIG_FILE).is_file()):
-        _build(copy_course(folder, lang), [])
+        for _prepared, release in build_weeks(copy_course(folder, lang), [], prove=False):
+            say(f"Built {release}")
     if github:
         from mlgrader.workflows.github import add_workflow
 
@@ -44,7 +43,7 @@ def new(
     course: CourseOption = Path(),
 ) -> None:
     """Start an assignment from a small working one: an exercise, a quiz, a written answer, and their graders."""
-    from mlgrader.workflows.scaffold import HOOK, start_assignment, uses_mlgrader
+    from mlgrader.workflows.new import HOOK, start_assignment, uses_mlgrader
 
     for path in start_assignment(open_course(course), name):
         say(f"Wrote {path}")
@@ -67,17 +66,21 @@ def build(
     Work that is graded already is graded again aside, to list the scores that your edits will change. Exits with 1
     if the release is written, but its set-up or its graders need mending.
     """
-    from mlgrader.cli.change_report import print_revision
-    from mlgrader.workflows.authoring import chosen_weeks
-    from mlgrader.workflows.grade import Options
-    from mlgrader.workflows.revise import revise
+    from mlgrader.workflows.build import build_weeks
 
     failed = False
-    for week in chosen_weeks(open_course(course), weeks or []):
-        with progress_bar(f"Building {week}") as progress:
-            revision = revise(open_assignment(course, week), Options(trust=trust, jobs=jobs), progress, compare=compare)
-        print_revision(week, revision)
-        failed |= bool(revision.faults)
+    for (assignment, _inserts, faults), release in build_weeks(open_course(course), weeks or [], prove=True, jobs=jobs):
+        say(f"Built {release}")
+        for fault in faults:
+            say(fault, "red")
+        failed |= bool(faults)
+        if compare:
+            from mlgrader.cli.change_report import print_forecast
+            from mlgrader.grading.forecast import forecast
+
+            with progress_bar(f"Grading {assignment.id} aside") as progress:
+                foreseen = forecast(assignment, progress, trust=trust, jobs=jobs)
+            print_forecast(assignment.id, foreseen)
     raise typer.Exit(EXIT_NEEDS_A_PERSON if failed else 0)
 
 
@@ -87,7 +90,7 @@ def solutions(
     course: CourseOption = Path(),
 ) -> None:
     """Write the notebook as a student with every answer right would hand it in."""
-    from mlgrader.workflows.authoring import write_solutions
+    from mlgrader.workflows.solutions import write_solutions
 
     for path in write_solutions(open_assignment(course, week), output):
         say(f"Wrote {path}")
@@ -105,10 +108,9 @@ def audit(
     """Prove that the graders accept right answers, reject wrong ones and leak nothing. Exits with 1 if not."""
     from mlgrader.cli.audit_report import print_audit
     from mlgrader.workflows.audit import audit
-    from mlgrader.workflows.authoring import chosen_weeks
 
     failed = False
-    for week in chosen_weeks(open_course(course), weeks or []):
+    for week in open_course(course).find_all(weeks or []):
         with progress_bar(f"Auditing {week}") as progress:
             rows = audit(open_assignment(course, week), progress, mutate=mutate, trust=trust, jobs=jobs)
         print_audit(week, rows, mutate=mutate)
@@ -131,13 +133,6 @@ def translate(
             say(f"  {text.splitlines()[0][:100]}")
         unfinished |= bool(texts)
     raise typer.Exit(EXIT_NEEDS_A_PERSON if unfinished else 0)
-
-
-def _build(course: "Course", weeks: list[str]) -> None:
-    from mlgrader.workflows.authoring import build_weeks
-
-    for folder in build_weeks(course, weeks):
-        say(f"Built {folder}")
 
 
 COMMANDS: list[Callable[..., None]] = [init, new, build, solutions, audit, translate]

@@ -1,30 +1,22 @@
 """Scores that an edit changes. Students whom it affects alike share a line."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mlgrader.cli.terminal import say
+from mlgrader.grading.forecast import Forecast
 from mlgrader.results.changes import Change, ItemChange, Score
 
-if TYPE_CHECKING:
-    from mlgrader.workflows.revise import Revision
 
-
-def print_revision(week: str, revision: "Revision") -> None:
-    say(f"Built {revision.folder}")
-    for fault in revision.faults:
-        say(fault, "red")
-    if revision.changes:
-        say(
-            f"`mlgrader grade {week}` will change the scores of {len(revision.changes)} of {revision.compared}:", "bold"
-        )
-        say("\n".join(f"  {line}" for line in change_lines(revision.changes)))
-    elif revision.compared:
-        say(f"No score will change ({revision.compared} graded aside).")
-    elif revision.not_compared:
-        say(
-            f"Scores may change, and `mlgrader grade {week}` will list those that do. {revision.not_compared}", "yellow"
-        )
+def print_forecast(week: str, forecast: Forecast) -> None:
+    command = f"`mlgrader grade {week}`"
+    if forecast.changes:
+        say(f"{command} will change the scores of {len(forecast.changes)} of {forecast.compared}:", "bold")
+        say("\n".join(f"  {line}" for line in change_lines(forecast.changes)))
+    elif forecast.compared:
+        say(f"No score will change ({forecast.compared} graded aside).")
+    elif forecast.not_compared:
+        say(f"Scores may change, and {command} will list those that do. {forecast.not_compared}", "yellow")
 
 
 def change_lines(changes: Mapping[str, Change]) -> list[str]:
@@ -33,7 +25,7 @@ def change_lines(changes: Mapping[str, Change]) -> list[str]:
         groups.setdefault(change, []).append(student)
     return [
         f"{', '.join(students)}: {_total(change.before)} -> {_total(change.after)}"
-        + f" ({'; '.join(map(_item, change.items))})" * bool(change.items)
+        + (f" ({'; '.join(map(_item, change.items))})" if change.items else "")
         for change, students in groups.items()
     ]
 

@@ -10,7 +10,6 @@ from mlgrader.language import _
 from mlgrader.results.records import Item
 from mlgrader.workflows.check import Checked
 
-_ITEM_KEYS = ("id", "notebook", "score", "max_score", "verdict", "mistake", "message", "optional", "solution")
 _MARKS = {"passed": ("✓", "green"), "unattempted": ("·", "dim"), "grader-error": ("?", "yellow")}
 
 
@@ -24,7 +23,7 @@ def print_json(checked: Checked) -> None:
         "cached": False,
         "notes": result.notes,
         "feedback": str(checked.page.resolve()),
-        "items": [{key: getattr(item, key) for key in _ITEM_KEYS} for item in result.items],
+        "items": [item.as_json() | {"solution": item.solution} for item in result.items],
     }
     print(json.dumps({"assignment": checked.assignment.id, "submissions": [submission], "problems": []}), flush=True)
 
@@ -58,7 +57,10 @@ def print_feedback(checked: Checked) -> None:
 def _print_item(item: Item, *, asked: bool) -> None:
     mark, style = _MARKS.get(item.verdict, ("✗", "bold red"))
     score = "?" if item.score is None else f"{item.score:g}"
-    labels = [_("optional") * item.optional, _("Not attempted") * (item.verdict == "unattempted"), item.mistake]
+    labels = [
+        _("optional") if item.optional else "",
+        _("Not attempted") if item.verdict == "unattempted" else item.mistake,
+    ]
     say("  ".join([f"{mark} {item.id}", f"{score} / {item.max_score:g}", *filter(None, labels)]), style)
     if item.verdict != "grader-error" and item.message not in (_("Not attempted."), _("Not answered.")):
         _print_prose(item.message)

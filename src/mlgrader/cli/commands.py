@@ -2,7 +2,7 @@
 
 import typer
 
-from mlgrader.cli import authoring, grading, learner, marks, reports, rulings
+from mlgrader.cli import authoring, export, grading, learner, reports, rulings
 
 app = typer.Typer(
     help="A machine-learning course that grades itself, and a fast, confined grader for any Python nbgrader course.",
@@ -14,6 +14,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
-for module in (grading, rulings, reports, marks, authoring, learner):
+for module in (grading, rulings, reports, export, authoring, learner):
     for command in module.COMMANDS:
         app.command(short_help=str(command.__doc__).splitlines()[0])(command)

@@ -8,12 +8,11 @@ from rich.table import Table
 
 from mlgrader.cli.change_report import change_document, change_lines
 from mlgrader.cli.terminal import console, plain, say
+from mlgrader.grading.publish import Graded
+from mlgrader.grading.run import Report
 from mlgrader.results.records import Item
-from mlgrader.workflows.grade import Report
-from mlgrader.workflows.publish import Graded
 
 _FEW = 12
-_ITEM_KEYS = ("id", "notebook", "score", "max_score", "verdict", "mistake", "message", "optional")
 
 
 def print_json(report: Report) -> None:
@@ -41,7 +40,7 @@ def _submission(graded: Graded) -> dict[str, Any]:
         "notes": result.concerns + graded.flags + result.notes,
         "unmarked": graded.unmarked,
         "feedback": str(graded.page),
-        "items": [{key: getattr(item, key) for key in _ITEM_KEYS} for item in result.items],
+        "items": [item.as_json() for item in result.items],
     }
 
 
@@ -68,12 +67,11 @@ def print_table(report: Report, seconds: float) -> None:
     people = [
         f"{each.submission.person.id}: {why}" for each in report.graded for why in each.result.concerns + each.flags
     ]
-    _section(
-        "Needs a person", people + [f"{problem.file}: {problem.reason}" for problem in intake.problems], "bold yellow"
-    )
+    _section("Needs a person", people + [str(problem) for problem in intake.problems], "bold yellow")
     scored = sum(not each.result.needs_review for each in report.graded)
     cached = sum(each.cached for each in report.graded)
-    say(f"{scored} graded{f' ({cached} unchanged)' * bool(cached)} in {seconds:.1f} s.")
+    unchanged = f" ({cached} unchanged)" if cached else ""
+    say(f"{scored} graded{unchanged} in {seconds:.1f} s.")
     if unmarked := sum(each.unmarked for each in report.graded):
         say(f"Written answers to mark in formgrader: {unmarked}.")
     if report.graded:
@@ -83,8 +81,9 @@ def print_table(report: Report, seconds: float) -> None:
 def _losses(items: list[Item]) -> str:
     lost = [item for item in items if item.verdict not in ("passed", "unattempted", "grader-error")]
     parts = [item.mistake or (item.id if item.verdict == "wrong" else f"{item.id} ({item.verdict})") for item in lost]
-    blank = sum(item.verdict == "unattempted" for item in items)
-    return ", ".join(parts + [f"{blank} not attempted"] * bool(blank))
+    if blank := sum(item.verdict == "unattempted" for item in items):
+        parts.append(f"{blank} not attempted")
+    return ", ".join(parts)
 
 
 def _first_few(lines: list[str]) -> list[str]:

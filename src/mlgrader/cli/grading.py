@@ -4,7 +4,6 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 
 def demo(lang: Lang = "en") -> None:
     """Make a scratch course and a synthetic class, and grade its week 1."""
-    from mlgrader.sandbox.system import why_no_sandbox
+    from mlgrader.sandbox.support import why_no_sandbox
     from mlgrader.workflows.demo import prepare_demo
     from mlgrader.workflows.grade import Options
 
@@ -61,24 +60,20 @@ def grade(
     """
     from mlgrader.workflows.grade import Options
 
-    cluster = None
-    if scheduler is not None:
-        if jobs:
-            raise typer.BadParameter("with --scheduler, each worker grades one notebook at once", param_hint="--jobs")
-        from mlgrader.workflows.cluster import connected
-
-        cluster = partial(connected, scheduler, complain)
-    options = Options(force, trust, jobs, roster, roster_encoding, cluster)
+    if scheduler is not None and jobs:
+        raise typer.BadParameter("with --scheduler, each worker grades one notebook at once", param_hint="--jobs")
+    options = Options(force, trust, jobs, roster, roster_encoding, scheduler)
     _grade(open_assignment(course, week), paths or [], options, as_json=as_json)
 
 
 def _grade(assignment: "Assignment", paths: list[Path], options: "Options", *, as_json: bool) -> None:
-    from mlgrader.cli.grade_report import print_json, print_table
     from mlgrader.workflows.grade import grade
 
     began = time.monotonic()
     with progress_bar(f"Grading {assignment.id}") as progress, contextlib.redirect_stdout(sys.stderr):
-        report = grade(assignment, paths, options, progress)
+        report = grade(assignment, paths, options, progress, complain)
+    from mlgrader.cli.grade_report import print_json, print_table
+
     if as_json:
         print_json(report)
     else:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from mlgrader import language
 from mlgrader.course.catalogue import read_catalogue, translate_cell
-from mlgrader.course.files import files_in
-from mlgrader.course.notebook import Cell, Notebook, UnreadableError, read_notebook
+from mlgrader.course.files import LITTER, files_in
+from mlgrader.course.notebook import Cell, Notebook, read_own_notebook
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 
 HELPER_ID = "selfcheck"
+HELPER_LINE = "from mlgrader.selfcheck import check, progress, ready"
+"""What the cell with that id holds in a source notebook."""
 _EMBED = re.compile(r"""Path\(["']([^"']+)["']\)\.read_text\(\) +# EMBED""")
 
 
@@ -49,7 +51,7 @@ class Assignment:
         header, footer = (self._shared_cells(part) for part in ("header", "footer"))
         notebooks = {}
         for path in sorted(self.folder.glob("*.ipynb")):
-            source = _read(path)
+            source = read_own_notebook(path)
             _require_python(path, source)
             cells = [self.prepare(cell) for cell in [*header, *source.cells, *footer]]
             notebooks[path.stem] = Notebook(cells, source.metadata)
@@ -61,6 +63,14 @@ class Assignment:
     def data_files(self) -> dict[str, Path]:
         """The files that students get beside the notebooks."""
         return files_in(self.folder, [*self.course.ignored, "*.ipynb"], links=True)
+
+    @property
+    def grader_files(self) -> dict[str, Path]:
+        """The graders and the data that they may read, by their paths in the course."""
+        root = self.course.root
+        folders = [self.course.graders(self.id), root / "data"] if self.has_graders else []
+        paths = (path for folder in folders for path in files_in(folder, LITTER, links=True).values())
+        return {path.relative_to(root).as_posix(): path for path in paths}
 
     @property
     def students_own_files(self) -> list[str]:
@@ -90,14 +100,7 @@ class Assignment:
 
     def _shared_cells(self, part: str) -> list[Cell]:
         name = self.course.option(part, "", "IncludeHeaderFooter")
-        return _read(self.course.root / name).cells if name else []
-
-
-def _read(path: Path) -> Notebook:
-    try:
-        return read_notebook(path)
-    except UnreadableError as error:
-        raise UserError(f"{path} {error}.") from error
+        return read_own_notebook(self.course.root / name).cells if name else []
 
 
 def _require_python(path: Path, notebook: Notebook) -> None:

@@ -1,5 +1,6 @@
 """Translations of a course's text, from gettext catalogues."""
 
+import glob
 import io
 import re
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlgrader.course.notebook import Cell
+from mlgrader.course.package import PACKAGE
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.language import _
@@ -14,7 +16,7 @@ from mlgrader.language import _
 if TYPE_CHECKING:
     from babel.messages.catalog import Catalog
 
-ENGINE_LOCALE = Path(__file__).parents[1] / "locale"
+ENGINE_LOCALE = PACKAGE / "locale"
 _WORD = re.compile(r"[^\W\d_]{2}")
 _TEXT_IN_CODE = re.compile(
     r'''
@@ -30,6 +32,12 @@ _TEXT_IN_CODE = re.compile(
 def catalogue_files(course: Course, assignment: str, language: str) -> list[Path]:
     paths = [ENGINE_LOCALE / f"{language}.po", course.root / "locale" / language / f"{assignment}.po"]
     return [path for path in paths if path.is_file()]
+
+
+def course_catalogues(course: Course, assignment: str) -> dict[str, Path]:
+    """An assignment's own, in every language, by their paths in the course."""
+    paths = sorted(course.root.glob(f"locale/*/{glob.escape(assignment)}.po"))
+    return {path.relative_to(course.root).as_posix(): path for path in paths}
 
 
 def read_catalogue(course: Course, assignment: str, language: str) -> dict[str, str]:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
+LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store", ".git")
+
 
 def files_in(folder: Path, ignore: Iterable[str] = (), *, links: bool = False) -> dict[str, Path]:
     """The regular files below a folder, by relative name. Follow `links` only in the instructor's own folders."""
@@ -25,6 +27,10 @@ def files_in(folder: Path, ignore: Iterable[str] = (), *, links: bool = False) -
             if path.is_file() and (links or not path.is_symlink()):
                 found[path.relative_to(folder).as_posix()] = path
     return dict(sorted(found.items()))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
 
 
 def digest_files(files: Mapping[str, Path]) -> str:

@@ -71,6 +71,14 @@ def read_notebook(path: Path) -> Notebook:
         return parse_notebook(file.read(MAX_BYTES + 1))
 
 
+def read_own_notebook(path: Path, name: object = None) -> Notebook:
+    """One of the course's, without which the command cannot go on."""
+    try:
+        return read_notebook(path)
+    except UnreadableError as error:
+        raise UserError(f"{name or path} {error}.") from error
+
+
 def parse_notebook(content: bytes) -> Notebook:
     if len(content) > MAX_BYTES:
         raise UnreadableError(f"is larger than the limit of {MAX_BYTES // 2**20} MB")
@@ -117,6 +125,10 @@ def joined_text(value: object) -> str:
     except TypeError:
         return ""
     return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\r\n", "\n")
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
 
 
 def _cell(raw: object, number: int) -> Cell:

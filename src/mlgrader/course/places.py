@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mlgrader.course.notebook import Cell, UnreadableError, read_notebook
-from mlgrader.errors import UserError
+from mlgrader.course.notebook import Cell, read_own_notebook
 
 
 def place_in(root: Path, path: Path, line: int | None = None) -> str:
@@ -24,10 +23,7 @@ class SourceFile:
 
     @cached_property
     def cells(self) -> list[Cell]:
-        try:
-            return read_notebook(self.path).cells
-        except UnreadableError as error:
-            raise UserError(f"{self} {error}.") from error
+        return read_own_notebook(self.path, self).cells
 
     def __str__(self) -> str:
         return place_in(self.root, self.path)

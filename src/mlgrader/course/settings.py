@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -82,6 +82,23 @@ class Course:
         return list(self.option("ignore", [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]))
 
     @property
+    def excluded(self) -> list[str]:
+        """The ids of those who are no students."""
+        return list(self.option("student_id_exclude", "").split(","))
+
+    @property
+    def readable(self) -> list[Path]:
+        """What student code may read outside its folder."""
+        return [self.root / path for path in self.settings.readable]
+
+    @property
+    def solution_markers(self) -> list[str]:
+        return [
+            self.option(f"{side}_solution_delimeter", f"{side.upper()} SOLUTION", "ClearSolutions")
+            for side in ("begin", "end")
+        ]
+
+    @property
     def state(self) -> Path:
         """Where mlgrader keeps what nbgrader has no place for."""
         return self.root / ".mlgrader"
@@ -101,7 +118,7 @@ class Course:
 
     def students(self, assignment: str) -> list[str]:
         """Those with a folder for the assignment in `submitted/`."""
-        excluded = self.option("student_id_exclude", "").split(",")
+        excluded = self.excluded
         return [name for name in _names_at(self.folder("submitted", assignment, "\0")) if name not in excluded]
 
     def find(self, week: str) -> str:
@@ -114,6 +131,17 @@ class Course:
         if not matches:
             raise UserError(f"No assignment is called '{week}'. This course has: {', '.join(known) or 'none'}.")
         return matches[0]
+
+    def find_all(self, weeks: Sequence[str]) -> list[str]:
+        """These assignments, or with none given, all of them."""
+        if chosen := [self.find(week) for week in weeks] or self.assignments():
+            return chosen
+        raise UserError(f"The course has no assignment: no notebook is in {self.folder('source', '<assignment>')}.")
+
+    def keep_from_students(self, path: Path, assignment: str = ".") -> None:
+        """Refuse to write a file where nbgrader would hand it out."""
+        if any(path.resolve().is_relative_to(self.folder(step, assignment)) for step in ("source", "release")):
+            raise UserError(f"{path} is among the files that students get. Write it somewhere else.")
 
     def as_working_folder(self) -> contextlib.AbstractContextManager[None]:
         return _working_in(self.root)

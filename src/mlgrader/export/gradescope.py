@@ -9,8 +9,9 @@ from typing import Any, Literal
 import msgspec
 
 from mlgrader.course.assignment import Assignment
-from mlgrader.course.catalogue import catalogue_files
-from mlgrader.course.files import files_in
+from mlgrader.course.catalogue import course_catalogues
+from mlgrader.course.files import LITTER, files_in
+from mlgrader.course.package import package_files
 from mlgrader.course.settings import CONFIG_FILE, Course
 from mlgrader.errors import UserError
 from mlgrader.export.archives import zip_bytes
@@ -19,10 +20,10 @@ from mlgrader.results.records import Item, Result
 from mlgrader.term.week import Week, is_quiz
 
 PLAN_FILE = "autograder.json"
-_PACKAGE = Path(__file__).parents[1]
-_LITTER = ["__pycache__", ".*"]
 _SCRIPTS = ("setup.sh", "run_autograder")
 _SCORE_CHANGING = "ipython matplotlib nbgrader numpy pandas pytest scikit-learn scipy"
+Visibility = Literal["visible", "after_due_date", "after_published"]
+_QUIZ_VISIBILITY: dict[object, Visibility] = {True: "visible", None: "after_due_date"}
 
 
 class Plan(msgspec.Struct):
@@ -32,7 +33,7 @@ class Plan(msgspec.Struct):
     weights: dict[str, float]
     """By `notebook/id`."""
     bonus: list[str]
-    quizzes: Literal["visible", "after_due_date", "after_published"]
+    quizzes: Visibility
     trust: bool
     version: Literal[1] = 1
 
@@ -45,11 +46,7 @@ def autograder_zip(week: Week, *, trust: bool) -> bytes:
         assignment.id,
         dict.fromkeys(optional, policy.optional_weight) | dict.fromkeys(void, 0),
         optional if policy.optional_is_bonus else [],
-        "visible"
-        if policy.quiz_results is True
-        else "after_due_date"
-        if policy.quiz_results is None
-        else "after_published",
+        _QUIZ_VISIBILITY.get(policy.quiz_results, "after_published"),
         trust,
     )
     scripts = Path(__file__).with_name("gradescope_files")
@@ -107,11 +104,10 @@ def _course_files(assignment: Assignment) -> dict[str, bytes]:
     course = assignment.course
     if course.root != course.opened_at or not assignment.folder.is_relative_to(course.root):
         raise UserError(f"A Gradescope zip needs {CONFIG_FILE} and the source to lie in the course's own folder.")
-    folders = [assignment.folder, course.graders(assignment.id), *[course.root / "data"] * assignment.has_graders]
-    paths = [path for folder in folders for path in files_in(folder, _LITTER, links=True).values()]
+    paths = [*files_in(assignment.folder, LITTER, links=True).values(), *assignment.grader_files.values()]
     paths += [*course.root.glob("*.py"), course.root / "autotests.yml"]
     paths += [course.root / course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer")]
-    paths += [path for path in catalogue_files(course, assignment.id, "ko") if not path.is_relative_to(_PACKAGE)]
+    paths += course_catalogues(course, assignment.id).values()
     inside = (path for path in paths if path.is_file() and path.is_relative_to(course.root))
     return {f"course/{path.relative_to(course.root).as_posix()}": path.read_bytes() for path in inside}
 
@@ -125,7 +121,7 @@ def requirements(course: Course) -> bytes:
 
 def engine_files() -> dict[str, bytes]:
     """The very code that grades here, as a package to install, without the bundled course."""
-    files = {name: path.read_bytes() for name, path in files_in(_PACKAGE, [*_LITTER, "bundled"]).items()}
+    files = {name: path.read_bytes() for name, path in package_files().items()}
     files["bundled/README"] = b"An autograder carries no bundled course.\n"
     needs = [need for need in importlib.metadata.requires("mlgrader") or [] if "extra ==" not in need]
     project = (

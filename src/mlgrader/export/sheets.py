@@ -19,7 +19,7 @@ def number(value: float) -> str:
 def as_text(value: Value) -> str:
     """CSV has no types, so text that a spreadsheet would run gets an apostrophe before it."""
     if isinstance(value, str):
-        return "'" * bool(_FORMULA.match(value)) + _UNWRITABLE.sub(" ", value)
+        return ("'" if _FORMULA.match(value) else "") + _UNWRITABLE.sub(" ", value)
     return "" if value is None else number(value)
 
 

@@ -17,11 +17,12 @@ _WEEK = ["status", "total", "out_of", *_POINTS, "late", "due", "handed_in"]
 
 def week_table(week: WeekStandings) -> Table:
     uses = Counter([*(part.id for part in week.parts), *_PERSON, *_WEEK, "notes", "comments"])
-    items = [(p.id if uses[p.id] == 1 else f"{p.notebook}/{p.id}") + " (void)" * p.void for p in week.parts]
+    items = [(p.id if uses[p.id] == 1 else f"{p.notebook}/{p.id}") + (" (void)" if p.void else "") for p in week.parts]
     rows: Table = [[*_PERSON, *_WEEK, *items, "notes", "comments"]]
     for each in week.students:
         is_scored = each.automatic is not None
         written = each.written.earned if each.result and each.result.written and not each.pending else None
+        to_mark = [f"To mark: {', '.join(each.pending)}."] if each.pending else []
         rows.append(
             [
                 *_person(each.person),
@@ -38,7 +39,7 @@ def week_table(week: WeekStandings) -> Table:
                 _time(each.timing.due),
                 _time(each.timing.handed_in),
                 *(each.scores.get(part.key) for part in week.parts),
-                " ".join([f"To mark: {', '.join(each.pending)}."] * bool(each.pending) + each.reasons),
+                " ".join(to_mark + each.reasons),
                 "\n".join(f"{cell}: {text}" for (_notebook, cell), text in each.marks.comments.items()),
             ]
         )

@@ -108,11 +108,13 @@ class Template:
         for person in (each.person for each in students):
             accounts = [claim.account for claim in claims[person.id] if claim.by == self._lms]
             keys = [("number", account) for account in accounts]
-            keys += [("number", person.lms_id)] * (self._lms == "canvas")
+            if self._lms == "canvas":
+                keys.append(("number", person.lms_id))
             is_numbered = any(value for _kind, value in keys) and (self._lms == "canvas" or self._is_worksheet)
             if not is_numbered:
                 keys = [("id", fold(person.email)), ("id", fold(person.id).lstrip("0"))]
-                keys += [("name", _name(person.name))] * (namesakes[_name(person.name)] == 1 and not person.email)
+                if namesakes[_name(person.name)] == 1 and not person.email:
+                    keys.append(("name", _name(person.name)))
             found = next((index[key] for key in keys if key[1] and key in index), [])
             if len(found) == 1:
                 places[person.id] = found[0]

@@ -7,9 +7,8 @@ import jinja2
 
 from mlgrader.feedback.plots import Drawing
 from mlgrader.feedback.text import phrase, prose, python
-from mlgrader.gradebook.scores import CellKey, Marks
 from mlgrader.language import _
-from mlgrader.results.records import Item, Result
+from mlgrader.results.records import CellKey, Item, Marks, Result
 
 _FIRST_FIXES = 3
 

@@ -3,6 +3,7 @@
 import contextlib
 import uuid
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 
 import sqlalchemy as sql
@@ -45,25 +46,29 @@ def new_id() -> str:
 
 @contextlib.contextmanager
 def transaction(course: Course) -> Iterator[sql.Connection]:
-    is_sqlite = course.db_url.startswith("sqlite")
     try:
-        options = {"timeout": _WAIT_SECONDS} if is_sqlite else {}
-        engine = sql.create_engine(course.db_url, poolclass=sql.NullPool, connect_args=options)
-        with engine.begin() as db:
-            if is_sqlite:
+        with _engine(course.db_url).begin() as db:
+            if db.dialect.name == "sqlite":
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             if not sql.inspect(db).get_table_names():
                 _create_tables(db)
             yield db
     except sql.exc.SQLAlchemyError as error:
         cause = str(getattr(error, "orig", error))
-        if "locked" in cause:
-            cure = (
-                f"Another program, perhaps formgrader, held it for {_WAIT_SECONDS} seconds. Run again when it is free."
-            )
-        else:
-            cure = "If it is from an older nbgrader, back it up and run `nbgrader db upgrade`." * ("no such" in cause)
-        raise UserError(f"The gradebook could not be used: {cause}. {cure}".strip()) from error
+        raise UserError(f"The gradebook could not be used: {cause}. {_cure(cause)}".strip()) from error
+
+
+@cache
+def _engine(url: str) -> sql.Engine:
+    """It holds no connection, and is kept for the queries that it has compiled."""
+    options = {"timeout": _WAIT_SECONDS} if url.startswith("sqlite") else {}
+    return sql.create_engine(url, poolclass=sql.NullPool, connect_args=options)
+
+
+def _cure(cause: str) -> str:
+    if "locked" in cause:
+        return f"Another program, perhaps formgrader, held it for {_WAIT_SECONDS} seconds. Run again when it is free."
+    return "If it is from an older nbgrader, back it up and run `nbgrader db upgrade`." if "no such" in cause else ""
 
 
 def _create_tables(db: sql.Connection) -> None:

@@ -60,13 +60,13 @@ def assign_penalties(course: Course, assignment: str, students: Collection[str])
     ).where(
         t.assignments.c.name == assignment,
         t.submissions.c.assignment_id == t.assignments.c.id,
-        t.submissions.c.student_id.in_(list(students)),
         copies.c.assignment_id == t.submissions.c.id,
         t.notebooks.c.id == copies.c.notebook_id,
     )
     with t.transaction(course) as db:
         rows = db.execute(query).all()
-    for row in rows:
+    wanted = set(students)
+    for row in (row for row in rows if row.student_id in wanted):
         is_late = row.duedate and row.timestamp and row.timestamp > row.duedate + (row.extension or timedelta())
         if is_late or row.late_submission_penalty is not None:
             _ask_nbgrader(course, {"assignment": assignment, "student": row.student_id, "notebook": row.name})

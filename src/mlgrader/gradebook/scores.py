@@ -10,10 +10,7 @@ import sqlalchemy as sql
 from mlgrader.course.settings import Course
 from mlgrader.gradebook import database as t
 from mlgrader.gradebook.structure import add_missing_rows, assignment_id, copy_ids, insert
-from mlgrader.results.records import Result
-
-CellKey = tuple[str, str]
-"""A notebook's name and a cell's id."""
+from mlgrader.results.records import CellKey, Marks, Result
 
 
 @dataclass(frozen=True)
@@ -25,18 +22,6 @@ class Entry:
     """Columns of the student's row, filled in where the gradebook has none."""
     changed: Collection[CellKey] = ()
     """Answers that differ from those graded before. A manual mark on one is kept, and flagged."""
-
-
-@dataclass
-class Marks:
-    """What people have entered for one student."""
-
-    scores: dict[CellKey, float] = field(default_factory=dict)
-    comments: dict[CellKey, str] = field(default_factory=dict)
-    extra_credit: float = 0.0
-    late_penalty: float = 0.0
-    outdated: list[CellKey] = field(default_factory=list)
-    """Manual marks whose answer has changed since."""
 
 
 @dataclass
@@ -112,17 +97,18 @@ def read_recorded(course: Course, assignment: str, students: Collection[str] | N
             for row in db.execute(query if students is None else query.where(t.submissions.c.student_id.in_(students)))
         }
         penalties = {}
-        for row in _rows(db, t.grades, assignment, found):
+        for row in _rows(db, t.grades, assignment, students):
             key, marks = (row.notebook, row.cell), found[row.student].marks
             found[row.student].auto_scores[key] = row.auto_score
             marks.extra_credit += row.extra_credit or 0
             penalties[row.student, row.notebook] = row.late_submission_penalty or 0
             if row.manual_score is not None:
                 marks.scores[key] = row.manual_score
-                marks.outdated += [key] * row.needs_manual_grade
+                if row.needs_manual_grade:
+                    marks.outdated.append(key)
         for (student, _notebook), penalty in penalties.items():
             found[student].marks.late_penalty += penalty
-        for row in _rows(db, t.comments, assignment, found):
+        for row in _rows(db, t.comments, assignment, students):
             if row.manual_comment:
                 found[row.student].marks.comments[row.notebook, row.cell] = row.manual_comment
     return found
@@ -150,7 +136,8 @@ def _hand_in(db: sql.Connection, assignment: str, entries: Sequence[Entry]) -> N
     new, moved = [], []
     for entry in entries:
         if row := known.get(entry.student):
-            moved += [{"row": row.id, "timestamp": entry.timestamp}] * (row.timestamp != entry.timestamp)
+            if row.timestamp != entry.timestamp:
+                moved.append({"row": row.id, "timestamp": entry.timestamp})
         elif entry.result.items or entry.result.written:
             new.append({"assignment_id": owner, "student_id": entry.student, "timestamp": entry.timestamp})
     insert(db, t.submissions, new)
@@ -158,7 +145,11 @@ def _hand_in(db: sql.Connection, assignment: str, entries: Sequence[Entry]) -> N
 
 
 def _rows(
-    db: sql.Connection, table: sql.TableClause, assignment: str, students: Collection[str], notebook: str | None = None
+    db: sql.Connection,
+    table: sql.TableClause,
+    assignment: str,
+    students: Collection[str] | None,
+    notebook: str | None = None,
 ) -> Sequence[sql.Row[Any]]:
     """The students' grades or comments, each with its student, notebook and cell."""
     copies = t.submitted_notebooks

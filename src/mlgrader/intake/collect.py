@@ -3,30 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
 from mlgrader.course.files import remove_tree
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.intake.arrivals import Reader
-from mlgrader.intake.catalogue import Catalogue
 from mlgrader.intake.choice import Choice, Chooser
 from mlgrader.intake.directory import Directory
-from mlgrader.intake.history import VERSION, Folder, Ledger, Store, ledger_file, read_state, write_state
+from mlgrader.intake.history import FileStore, Folder, last_roster, read_ledger, remember_roster
 from mlgrader.intake.identity import Attribution, Identifier, Student
-from mlgrader.intake.lms import TIMESTAMP_FILE, parse_time
+from mlgrader.intake.lms import TIMESTAMP_FILE, time_in
 from mlgrader.intake.names import fold, tidy
+from mlgrader.intake.originals import Originals
 from mlgrader.intake.records import Intake, Person, Submission
-from mlgrader.intake.roster import Member, read_roster
+from mlgrader.intake.roster import read_roster
 from mlgrader.intake.rulings import Commands, read_rulings
 from mlgrader.intake.shelf import Shelf
 from mlgrader.intake.sources import LOOKED_FOR, Sources
 from mlgrader.intake.strays import account_for_strays
-
-
-class _LastRoster(msgspec.Struct):
-    version: int = VERSION
-    members: list[Member] = []
 
 
 def collect(
@@ -55,27 +48,27 @@ class _Run:
         self.course = course
         self.week = week
         self.is_classic = not course.graders(week).is_dir()
-        self.catalogue = Catalogue(course, week)
-        self.store = Store(course)
-        self.ledger = read_state(ledger_file(course, week), Ledger)
+        self.originals = Originals(course, week)
+        self.store = FileStore(course)
+        self.ledger = read_ledger(course, week)
         if any(folder.pending or folder.is_new for folder in self.ledger.folders.values()):
             Shelf(course, week, self.store).commit(self.ledger)
         self.shelf = Shelf(course, week, self.store)
-        self.reader = Reader(self.catalogue, self.store, scratch, keeps_helpers=self.is_classic)
+        self.reader = Reader(self.originals, self.store, scratch, keeps_helpers=self.is_classic)
         self.intake = Intake([])
         self.delivery = 0
 
     def receive(self, paths: Sequence[Path], roster: Path | None, encoding: str) -> None:
-        ledger, last_roster = self.ledger, self.course.state / "roster.json"
+        ledger = self.ledger
         if roster:
             ledger.roster = read_roster(roster, encoding)
-            write_state(last_roster, _LastRoster(members=ledger.roster))
+            remember_roster(self.course, ledger.roster)
         elif not ledger.roster:
-            ledger.roster = read_state(last_roster, _LastRoster).members
+            ledger.roster = last_roster(self.course)
         self.reader.resume(ledger)
         directory = Directory(ledger.roster)
         sources = Sources(
-            self.course, self.catalogue, directory, self.reader, self.intake.ignored, self.intake.problems
+            self.course, self.originals, directory, self.reader, self.intake.ignored, self.intake.problems
         )
         entries = sources.in_paths(paths, roster) if paths else []
         sources.in_submitted(self.shelf, ledger)
@@ -97,12 +90,12 @@ class _Run:
         by_hand = [tidy(name) for name, folder in ledger.folders.items() if folder.by_hand]
         identifier = Identifier(Directory(ledger.roster), rulings.aliases, chosen)
         attribution = identifier.attribute(live, by_hand, helpers=self.is_classic)
-        chooser = Chooser(self.catalogue, self.store, chosen, Commands(self.week, ledger), self.is_classic)
+        chooser = Chooser(self.originals, self.store, chosen, Commands(self.week, ledger), self.is_classic)
         problems, ignored = account_for_strays(attribution, chooser, self.delivery)
         intake.problems.extend(problems)
         intake.ignored.extend(ignored)
 
-        excluded = self.course.option("student_id_exclude", "").split(",")
+        excluded = self.course.excluded
         intake.ignored.extend(
             f"{name}: excluded in the settings" for name in excluded if attribution.students.pop(name, None)
         )
@@ -129,9 +122,9 @@ class _Run:
         for name, student in current.items():
             folder = folders.setdefault(name, Folder(is_new=True))
             folder.entries = [entry.key for entry, _ in student.owners]
-            left = {was[key] for key in folder.entries if key in was} - current.keys()
+            left = {was[key] for key in folder.entries if key in was and was[key] not in current}
             former = {*folder.former_ids, *map(tidy, left), *(each for old in left for each in folders[old].former_ids)}
-            folder.former_ids = sorted(former - attribution.students.keys())
+            folder.former_ids = sorted(each for each in former if each not in attribution.students)
         for name in folders.keys() - current.keys():
             folders[name].entries = []
             self.shelf.replace(folders[name], {})
@@ -146,9 +139,7 @@ class _Run:
     def _submission(self, student: Student, choice: Choice, notebooks: dict[str, Path]) -> Submission:
         name = self.shelf.spelt(student.person.id)
         path, folder = self.shelf.path(name), self.ledger.folders[name]
-        stamp = path / TIMESTAMP_FILE
-        is_dated = TIMESTAMP_FILE in folder.files and stamp.is_file() and not stamp.is_symlink()
-        time = parse_time(stamp.read_bytes()[:500].decode("utf-8-sig", "replace")) if is_dated else None
+        time = time_in(path) if TIMESTAMP_FILE in folder.files else None
         self.intake.problems.extend(choice.problems)
         self.intake.ignored.extend(choice.ignored)
         notes, held = list(dict.fromkeys(choice.notes)), " ".join(choice.doubts[:5]) or None

@@ -16,6 +16,7 @@ from mlgrader.intake.roster import Member
 from mlgrader.intake.work import Work
 
 VERSION = 1
+_ROSTER_FILE = "roster.json"
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -62,6 +63,7 @@ class Ledger(msgspec.Struct):
     version: int = VERSION
     run: int = 0
     catalogue: str = ""
+    """A hash of the course's notebooks, by which the entries were read."""
     roster: list[Member] = []
     entries: dict[str, Entry] = {}
     folders: dict[str, Folder] = {}
@@ -77,7 +79,7 @@ class Ledger(msgspec.Struct):
             self.entries[key] = entry
 
 
-class Store:
+class FileStore:
     """File contents by their SHA-256. Nothing is ever removed."""
 
     def __init__(self, course: Course) -> None:
@@ -101,6 +103,24 @@ class Store:
 
 def ledger_file(course: Course, week: str) -> Path:
     return course.state / "intake" / f"{week}.json"
+
+
+def read_ledger(course: Course, week: str) -> Ledger:
+    return read_state(ledger_file(course, week), Ledger)
+
+
+class _LastRoster(msgspec.Struct):
+    version: int = VERSION
+    members: list[Member] = []
+
+
+def last_roster(course: Course) -> list[Member]:
+    """The one that was given last, for any week."""
+    return read_state(course.state / _ROSTER_FILE, _LastRoster).members
+
+
+def remember_roster(course: Course, members: list[Member]) -> None:
+    write_state(course.state / _ROSTER_FILE, _LastRoster(members=members))
 
 
 class _Versioned(msgspec.Struct):

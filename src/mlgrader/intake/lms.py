@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -61,6 +62,17 @@ def parse_name(name: str, weeks: WeekNames, receipt: Callable[[str], str] = lamb
         return None
     claim = Claim("canvas", match["name"], match["account"], int(match["upload"] or 0), bool(match["late"]))
     return claim, re.sub(r"-\d+(?=\.py$)", "", match["file"])  # Canvas numbers a name that is uploaded again.
+
+
+def record_text(content: bytes) -> str:
+    """The start of a file that may be nbgrader's or Blackboard's record of a submission."""
+    return content[:500].decode("utf-8-sig", "replace")
+
+
+def time_in(folder: Path) -> datetime | None:
+    """The time in a submitted folder's `timestamp.txt`."""
+    stamp = folder / TIMESTAMP_FILE
+    return parse_time(record_text(stamp.read_bytes())) if stamp.is_file() and not stamp.is_symlink() else None
 
 
 def parse_time(stamp: str) -> datetime | None:

@@ -39,7 +39,9 @@ def disk_name(name: str) -> str:
 def tidy(text: str) -> str:
     """The text in NFC, without what is invisible or what a terminal would act on."""
     text = unicodedata.normalize("NFC", text)
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " * c.isspace() for c in text)
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else " " for each in text if each.isprintable() or each.isspace())
 
 
 def fold(name: str) -> str:

@@ -20,6 +20,9 @@ class Problem:
     file: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.file}: {self.reason}"
+
 
 @dataclass(frozen=True)
 class Submission:

@@ -12,7 +12,7 @@ import msgspec
 
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
-from mlgrader.intake.history import VERSION, Entry, Ledger, ledger_file, read_state, write_state
+from mlgrader.intake.history import VERSION, Entry, Ledger, read_ledger, read_state, write_state
 from mlgrader.intake.names import disk_name, fold, safe_name, tidy
 from mlgrader.intake.reading import Kind
 
@@ -41,7 +41,7 @@ def read_rulings(course: Course) -> Rulings:
 
 def choose(course: Course, week: str, file: str, student: str = "") -> str:
     """Make a file count, and give its full name."""
-    ledger = read_state(ledger_file(course, week), Ledger)
+    ledger = read_ledger(course, week)
     key, entry = _find(ledger, week, file)
     stem = ""
     if entry.reading.kind in (Kind.OTHER_WEEK, Kind.UNKNOWN):
@@ -65,7 +65,7 @@ def choose(course: Course, week: str, file: str, student: str = "") -> str:
 
 def ignore(course: Course, week: str, file: str) -> str:
     """Treat a file as if it had never been handed in, and give its full name."""
-    ledger = read_state(ledger_file(course, week), Ledger)
+    ledger = read_ledger(course, week)
     key, entry = _find(ledger, week, file)
     rulings = read_rulings(course)
     rulings.files.setdefault(week, {})[key] = Ruling("ignore", entry.file, ledger.run)

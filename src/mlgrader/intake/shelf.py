@@ -10,15 +10,15 @@ from mlgrader.course.files import write_file
 from mlgrader.course.notebook import MAX_BYTES, dump_notebook
 from mlgrader.course.settings import Course
 from mlgrader.intake.choice import Choice
-from mlgrader.intake.exports import parse_export
-from mlgrader.intake.history import Entry, Folder, Ledger, Store, ledger_file, write_state
+from mlgrader.intake.history import Entry, FileStore, Folder, Ledger, ledger_file, write_state
 from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE
 from mlgrader.intake.names import fold, safe_name, short_hash, tidy
+from mlgrader.intake.scripts import parse_export
 from mlgrader.intake.walking import Found, walk
 
 
 class Shelf:
-    def __init__(self, course: Course, week: str, store: Store) -> None:
+    def __init__(self, course: Course, week: str, store: FileStore) -> None:
         self._course = course
         self._week = week
         self.path = cache(partial(course.folder, "submitted", week))

@@ -11,12 +11,12 @@ from pathlib import Path
 from mlgrader.course.settings import CONFIG_FILE, Course
 from mlgrader.errors import UserError
 from mlgrader.intake.arrivals import Arrival, Reader
-from mlgrader.intake.catalogue import Catalogue
 from mlgrader.intake.directory import Directory
 from mlgrader.intake.history import Entry, Folder, Ledger
 from mlgrader.intake.layout import COURSE_FOLDERS, Layout
 from mlgrader.intake.lms import Claim, parse_name
 from mlgrader.intake.names import disk_name, suffix, tidy
+from mlgrader.intake.originals import Originals
 from mlgrader.intake.reading import Kind, Reading
 from mlgrader.intake.records import Problem
 from mlgrader.intake.shelf import Shelf, contents
@@ -32,7 +32,7 @@ _EMPTY = f"It holds no submission. {LOOKED_FOR}"
 @dataclass
 class Sources:
     course: Course
-    catalogue: Catalogue
+    originals: Originals
     directory: Directory
     reader: Reader
     ignored: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Sources:
                 if path.is_dir():
                     files = list(walk(path, lambda inner: self._is_no_work(inner, roster)))
                     entries += self._in_folder(path, files, path)
-                elif suffix(path.name) == ".zip" and not parse_name(disk_name(path.name), self.catalogue.names):
+                elif suffix(path.name) == ".zip" and not parse_name(disk_name(path.name), self.originals.names):
                     entries += self._in_zip(path)
                 elif path.resolve() != roster:
                     loose[path.parent].append(single(path, (disk_name(path.name),)))
@@ -61,10 +61,10 @@ class Sources:
             each.reading.is_attempt or each.claim.is_lms for each in entries
         ):
             seen = [f"{each.file} {each.reading.cause}" for each in entries] + self.ignored
-            seen = [f"{each.file}: {each.reason}" for each in self.problems if each.reason != _EMPTY] + seen
+            seen = [str(each) for each in self.problems if each.reason != _EMPTY] + seen
             found = f" Found only: {'; '.join(seen[:5])}{'; ...' if seen[5:] else ''}" if seen else ""
             places = ", ".join(map(_label, paths))
-            raise UserError(f"No submission of {self.catalogue.week} is in {places}. {LOOKED_FOR}{found}")
+            raise UserError(f"No submission of {self.originals.week} is in {places}. {LOOKED_FOR}{found}")
         return entries
 
     def in_submitted(self, shelf: Shelf, ledger: Ledger) -> None:
@@ -99,7 +99,7 @@ class Sources:
         if not self._submitted.is_dir():
             return []
         root = self.course.folder("submitted", ".")
-        weeks = "|".join(re.escape(original.week) for original in self.catalogue.originals)
+        weeks = "|".join(re.escape(original.week) for original in self.originals.all)
         template = re.escape(str(self.course.folder("submitted", "\0", "\1")))
         proper = re.compile(template.replace("\0", f"(?:{weeks})").replace("\1", r"[^/\\]+"))
         files = [file for file in walk(root, lambda path: bool(proper.fullmatch(str(path)))) if not file.is_litter]
@@ -134,12 +134,12 @@ class Sources:
     def _layout(self, folder: Path, *, relative: bool = False) -> Layout:
         inside = relative and folder.is_relative_to(self.course.root)
         label = _label(folder.relative_to(self.course.root) if inside else folder)
-        return Layout(self.catalogue, self.directory, label, self.ignored)
+        return Layout(self.originals, self.directory, label, self.ignored)
 
     def _name_of(self, path: Path) -> str:
         """The name that a path would give a student: its own, or that of the folder above one named for the week."""
         path = Path(os.path.abspath(path))
-        if self.catalogue.names.weeks(disk_name(path.name)) and suffix(path.name) != ".zip":
+        if self.originals.names.weeks(disk_name(path.name)) and suffix(path.name) != ".zip":
             path = path.parent
         return "" if path.resolve() in (self.course.root, Path.home()) else disk_name(path.name)
 

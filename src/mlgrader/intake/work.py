@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import msgspec
 
-from mlgrader.course.notebook import Cell, Notebook
-from mlgrader.intake.catalogue import Original
+from mlgrader.course.notebook import Cell, Notebook, squeezed
 from mlgrader.intake.names import short_hash
+from mlgrader.intake.originals import Original
 from mlgrader.repair.quiz import PREFIX, typed_answers
 from mlgrader.repair.statements import Statement, statements
 
@@ -45,7 +45,7 @@ def work_in(notebook: Notebook, original: Original) -> Work:
 
 
 def _prose(cells: Iterable[Cell]) -> list[str]:
-    return [text for cell in cells if cell.kind != "code" and (text := "".join(cell.source.split()))]
+    return [text for cell in cells if cell.kind != "code" and (text := squeezed(cell.source))]
 
 
 def _code(cells: Iterable[Cell]) -> list[Statement]:

@@ -15,7 +15,7 @@ from mlgrader.results.records import Result
 def reveal(result: Result, graders: Graders, asked: Collection[str]) -> None:
     """A quiz is explained in full only once it is right, or on request, so that a second try is still a try."""
     (stem,) = graders.assignment.notebooks
-    solved = [c for c in solve(graders.assignment, stem, Notebook(graders.cells), graders).cells if c.is_answer]
+    solved = [c for c in solve(graders.assignment, stem, Notebook(graders.cells), {}).cells if c.is_answer]
     for item in result.items:
         quiz = graders.quizzes.get(item.id)
         if quiz and (item.id in asked or item.verdict == "passed"):

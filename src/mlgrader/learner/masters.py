@@ -35,9 +35,7 @@ def _cleared(assignment: Assignment, cell: Cell) -> Cell:
     else:
         stub = option("text_stub", "YOUR ANSWER HERE")
     stub = stub.replace("YOUR CODE HERE", _("YOUR CODE HERE")).replace("YOUR ANSWER HERE", _("YOUR ANSWER HERE"))
-    begin, end = (
-        re.escape(option(f"{side}_solution_delimeter", f"{side.upper()} SOLUTION")) for side in ("begin", "end")
-    )
+    begin, end = map(re.escape, assignment.course.solution_markers)
     region = re.compile(rf"^([ \t]*).*{begin}[\s\S]*?{end}.*", re.MULTILINE)
     source, regions = region.subn(lambda found: indent(stub, found[1]), cell.source)
     return cell.with_source(source if regions else stub)

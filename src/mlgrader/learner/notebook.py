@@ -29,7 +29,7 @@ def feedback(*, solution: str = "", notebook: str = "") -> None:
     wait_for_save(path, before, _SAVE_SECONDS)
     # Or the saved notebook would hold the script, and run it whenever it is opened.
     clear_output()
-    arguments = [f"--solution={solution}"] * bool(solution)
+    arguments = [f"--solution={solution}"] if solution else []
     done = subprocess.run(
         [sys.executable, "-P", "-m", "mlgrader", "check", *arguments, "--", path.name],
         cwd=path.parent,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import msgspec
 
 from mlgrader.course.assignment import HELPER_ID
-from mlgrader.course.notebook import Cell
+from mlgrader.course.notebook import Cell, squeezed
 from mlgrader.language import _
-from mlgrader.repair.master import Master, squeezed
+from mlgrader.repair.master import Master
 from mlgrader.repair.matching import Matching
 from mlgrader.repair.statements import statements
 from mlgrader.repair.strays import find_strays

@@ -8,7 +8,7 @@ from typing import get_args
 
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.catalogue import read_catalogue
-from mlgrader.course.notebook import Cell
+from mlgrader.course.notebook import Cell, squeezed
 from mlgrader.course.settings import Course, Language
 from mlgrader.repair.statements import Statement, defined_names, statements
 
@@ -58,6 +58,18 @@ class Master:
         if cell.kind != "code":
             return squeezed(source) not in self.text_stubs
         return cell.is_manual or bool(self.own_statements(source, cell))
+
+    @cached_property
+    def place_by_label(self) -> dict[str, int]:
+        return {cell.grade_id: place for place, cell in enumerate(self.cells) if cell.grade_id}
+
+    @cached_property
+    def places_by_text(self) -> dict[str, list[int]]:
+        """By the released text, squeezed."""
+        places: dict[str, list[int]] = {}
+        for place, cell in enumerate(self.cells):
+            places.setdefault(squeezed(self.released(cell)), []).append(place)
+        return places
 
     @cached_property
     def tested(self) -> frozenset[str]:
@@ -112,10 +124,6 @@ def masters_of(assignment: Assignment, released: dict[str, list[Cell]]) -> dict[
         )
         for name, notebook in assignment.notebooks.items()
     }
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 def _modules(assignment: Assignment) -> tuple[str, ...]:

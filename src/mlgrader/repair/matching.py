@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from rapidfuzz import fuzz
 
-from mlgrader.course.notebook import Cell
+from mlgrader.course.notebook import Cell, squeezed
 from mlgrader.language import _
-from mlgrader.repair.master import Master, squeezed
+from mlgrader.repair.master import Master
 from mlgrader.repair.program import continues
 
 _ALIKE = 80
@@ -62,10 +62,7 @@ class Matching:
         return positions[::-1]
 
     def _candidates(self) -> dict[int, list[int]]:
-        by_label = {cell.grade_id: place for place, cell in enumerate(self.master.cells) if cell.grade_id}
-        by_text: dict[str, list[int]] = {}
-        for place, cell in enumerate(self.master.cells):
-            by_text.setdefault(squeezed(self.master.released(cell)), []).append(place)
+        by_label, by_text = self.master.place_by_label, self.master.places_by_text
         candidates = {}
         for index, cell in enumerate(self.cells):
             if (labelled := by_label.get(cell.grade_id)) is not None and not self._is_foreign(cell, labelled):

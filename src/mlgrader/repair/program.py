@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from mlgrader.course.assignment import HELPER_LINE
 from mlgrader.course.notebook import Cell
 from mlgrader.repair import quiz
-from mlgrader.repair.statements import Statement, is_python, statements
+from mlgrader.repair.statements import Statement, is_python, statements, unfenced
 
 _REACHES_ANY_NAME = frozenset({"eval", "exec", "globals", "locals", "vars"})
 _TYPES = frozenset({"bool", "dict", "float", "int", "list", "str", "tuple"})
-_HELPER_STAND_IN = "from mlgrader.selfcheck import check, progress, ready"
-_FENCE = re.compile(r"^[ \t]*```.*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Lesson:
     @classmethod
     def of(cls, cells: Sequence[Cell], exercises: Iterable[str]) -> "Lesson":
         code = [cell for cell in cells if cell.kind == "code"]
-        setup = statements(_HELPER_STAND_IN) + tuple(_statements_of(c for c in code if c.is_locked and not c.is_test))
+        setup = statements(HELPER_LINE) + tuple(_statements_of(c for c in code if c.is_locked and not c.is_test))
         lesson = _statements_of(cell for cell in code if cell.is_test or not cell.grade_id)
         answers = _statements_of(cell for cell in code if cell.is_answer)
         stubs = (statement for statement in answers if "NotImplementedError" in statement.reads)
@@ -147,7 +146,7 @@ def _code(cells: Sequence[Cell], lesson: Lesson) -> list[str]:
         if cell.kind == "code":
             sources.append(cell.source)
         elif cell.source not in lesson.prose and _defines_any(cell.source, lesson.exercises - in_code):
-            sources.append(_FENCE.sub("", cell.source))
+            sources.append(unfenced(cell.source))
     return [_without_quizzes(source) for source in rejoined(sources)]
 
 

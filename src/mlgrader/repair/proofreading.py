@@ -11,7 +11,6 @@ from mlgrader.errors import UserError
 from mlgrader.repair.quiz import ANSWER_LINE
 from mlgrader.repair.statements import statements
 
-HELPER_LINE = "from mlgrader.selfcheck import check, progress, ready"
 PANEL = "in JupyterLab's Create Assignment panel"
 _ROLES = ("grade", "solution", "locked", "task")
 _CHECK = re.compile(r"""^check\(["'](.*?)["']\)""", re.MULTILINE)
@@ -28,13 +27,6 @@ def proofread(assignment: Assignment, source: SourceFile) -> None:
         faults += [f"{source.at(cell)}: {fault}." for fault in found]
     if faults:
         raise UserError("\n".join(faults))
-
-
-def solution_markers(course: Course) -> list[str]:
-    return [
-        course.option(f"{side}_solution_delimeter", f"{side.upper()} SOLUTION", "ClearSolutions")
-        for side in ("begin", "end")
-    ]
 
 
 def quiz_in(cell: Cell) -> str | None:
@@ -59,7 +51,7 @@ def _in_labels(cell: Cell, source: SourceFile) -> Iterator[str]:
 
 
 def _in_markers(cell: Cell, course: Course) -> Iterator[str]:
-    begin, end = solution_markers(course)
+    begin, end = course.solution_markers
     order = "".join("(" if begin in line else ")" if end in line else "" for line in cell.source.splitlines())
     if "((" in order or order.endswith("("):
         yield f"there is no end solution marker. Put a line `### {end}` after the solution"
@@ -84,7 +76,7 @@ def _in_code(cell: Cell, assignment: Assignment) -> Iterator[str]:
             yield 'nothing would be embedded. Write exactly `Path("../../data/FILE").read_text()  # EMBED`'
     if quiz_in(cell) or not cell.grade_id or cell.grade_id == HELPER_ID:
         return
-    begin, end = solution_markers(assignment.course)
+    begin, end = assignment.course.solution_markers
     is_unmarked = cell.is_answer and not cell.is_manual and begin not in cell.source and end not in cell.source
     if is_unmarked and (quiz := ANSWER_LINE.match(cell.source.strip())):
         yield f'a quiz needs its list of options. Write `{quiz[1]} = "?"  #@param ["?", "A", "B", "C"]`'

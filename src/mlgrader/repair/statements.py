@@ -57,6 +57,11 @@ def is_python(source: str) -> bool:
     return not any(statement.error for statement in statements(source))
 
 
+def unfenced(markdown: str) -> str:
+    """Without the lines that open and close a block of code."""
+    return re.sub(r"^[ \t]*```.*$", "", markdown, flags=re.MULTILINE)
+
+
 def defined_names(source: str) -> set[str]:
     """The names that a cell gives a real value."""
     return {name for statement in statements(source) if not statement.is_stub for name in statement.binds}

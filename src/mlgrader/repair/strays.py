@@ -1,14 +1,11 @@
 """Finding the answers that are not in their own cells. Nothing that a student wrote is lost on the way."""
 
-import re
-
 from mlgrader.language import _
 from mlgrader.repair.matching import Matching
 from mlgrader.repair.program import with_prerequisites
-from mlgrader.repair.statements import Statement, defined_names, statements
+from mlgrader.repair.statements import Statement, defined_names, statements, unfenced
 
 _FEW_STRAYS = 5
-_FENCE = re.compile(r"^```.*$", re.MULTILINE)
 
 
 def find_strays(matching: Matching) -> None:
@@ -90,7 +87,7 @@ class _Finder:
         return (asked & self.master.tested) - {name for s in own for name in s.binds | s.touches}
 
     def _own(self, index: int) -> list[Statement]:
-        source = _FENCE.sub("", self.cells[index].source)
+        source = unfenced(self.cells[index].source)
         if index in self.place_of:
             return self.master.own_statements(source, self.master.cells[self.place_of[index]])
         return [statement for statement in statements(source) if not statement.is_stub]

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from mlgrader.course.assignment import Assignment
 from mlgrader.errors import UserError
 from mlgrader.repair.quiz import options_in
-from mlgrader.results.records import Item
+from mlgrader.results.records import CellKey, Item
 from mlgrader.term import WeekStandings
 from mlgrader.term.records import Part
 from mlgrader.term.week import is_quiz
@@ -78,7 +78,7 @@ class Question:
 
 
 def questions(week: WeekStandings) -> list[Question]:
-    answers: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
+    answers: dict[CellKey, dict[str, Item]] = defaultdict(dict)
     for each in week.students:
         for item in each.result.items if each.result else ():
             is_judged = item.verdict != "grader-error" or (item.notebook, item.id) in each.marks.scores
@@ -132,7 +132,7 @@ def _keys_in_graders(assignment: Assignment) -> dict[str, str]:
     from mlgrader.checks.graders import Graders
 
     with contextlib.suppress(UserError):
-        return {name: quiz.key for name, quiz in Graders(assignment).quizzes.items()}
+        return Graders(assignment).keys
     return {}
 
 

@@ -108,13 +108,15 @@ class Board:
 
     @property
     def rules(self) -> list[str]:
-        return [
+        rules = [
             _("3/4 +1 means three of four required items done, and one optional item. ✓ means all required done."),
             what_done_means(),
             _("★ Honours: all required done, not late, and the most optional items. Ties share them."),
             _("Streak: weeks in a row with all required done, and not late."),
-            *[_("Points are from the automatic checks, before any late penalty.")] * self.has_scores,
         ]
+        if self.has_scores:
+            rules.append(_("Points are from the automatic checks, before any late penalty."))
+        return rules
 
 
 def what_done_means() -> str:

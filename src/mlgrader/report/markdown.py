@@ -16,7 +16,7 @@ def text(typed: str) -> str:
     line = " ".join("".join(each if each.isprintable() else " " for each in typed).split())
     if _HARMLESS.fullmatch(line):
         return line
-    fence, gap = _fence(line, 1), " " * ("`" in line)
+    fence, gap = _fence(line, 1), " " if "`" in line else ""
     return f"{fence}{gap}{line}{gap}{fence}"
 
 
@@ -50,11 +50,11 @@ def board_markdown(board: Board) -> str:
 
 def _square(square: Square) -> str:
     marks = [
-        "✓" * (square.state == "complete"),
+        "✓" if square.state == "complete" else "",
         square.words or str(square.required),
-        f"+{square.optional.done}" * bool(square.optional.done),
-        "★" * square.honoured,
-        _("late") * square.late,
+        f"+{square.optional.done}" if square.optional.done else "",
+        "★" if square.honoured else "",
+        _("late") if square.late else "",
         square.score and f"({square.score})",
     ]
     return " ".join(filter(None, marks))
@@ -65,8 +65,9 @@ def work_markdown(square: Square, items: Sequence[Item]) -> str:
     counts = _("Required: {required} done. Optional: {optional} done.")
     counts = counts.format(required=square.required, optional=square.optional)
     parts = [] if square.words else [f"{counts}\n{what_done_means()}"]
-    rows = [[text(item.id) + f" ({_('optional')})" * item.optional, _result(item)] for item in items]
-    parts += [table([_("Exercise"), _("Result")], rows)] * bool(rows)
+    rows = [[text(item.id) + (f" ({_('optional')})" if item.optional else ""), _result(item)] for item in items]
+    if rows:
+        parts.append(table([_("Exercise"), _("Result")], rows))
     for item in items:
         if item.verdict in ("wrong", "error", "limit") and item.message:
             parts += [f"### {text(item.id)}", block(f"{item.message}\n\n{item.next_step}".strip())]

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mlgrader.results.records import Result
-
-Key = tuple[str, str]
+from mlgrader.results.records import CellKey, Result
 
 
 class Score(NamedTuple):
@@ -28,7 +26,7 @@ class Change(NamedTuple):
     items: tuple[ItemChange, ...]
 
 
-def change_between(before: Result, after: Result, manual: Mapping[Key, float]) -> Change | None:
+def change_between(before: Result, after: Result, manual: Mapping[CellKey, float]) -> Change | None:
     old, new = _scores(before), _scores(after)
     items = tuple(
         ItemChange(key[1], old.get(key), new.get(key), manual.get(key) if key in new else None)
@@ -39,6 +37,6 @@ def change_between(before: Result, after: Result, manual: Mapping[Key, float]) -
     return Change(*totals, items) if old and (items or before.score != after.score) else None
 
 
-def _scores(result: Result) -> dict[Key, Score]:
+def _scores(result: Result) -> dict[CellKey, Score]:
     automatic = {(item.notebook, item.id): Score(item.score, item.max_score) for item in result.items}
     return automatic | {(cell.notebook, cell.id): Score(None, cell.max_score) for cell in result.written}

@@ -1,11 +1,15 @@
 """Verdicts and scores. All the text in here may be shown to the student."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 Verdict = Literal["passed", "unattempted", "wrong", "error", "limit", "grader-error"]
+CellKey = tuple[str, str]
+"""A notebook's name and a cell's id."""
 
 
 def gravest(verdicts: Iterable[Verdict]) -> Verdict:
@@ -64,6 +68,11 @@ class Item(msgspec.Struct, kw_only=True):
     withheld: bool = False
     """Set for display only, while the result must not be shown."""
 
+    def as_json(self) -> dict[str, object]:
+        """What `--json` tells of it."""
+        names = ("id", "notebook", "score", "max_score", "verdict", "mistake", "message", "optional")
+        return {name: getattr(self, name) for name in names}
+
 
 class Written(msgspec.Struct, kw_only=True):
     """A cell that a person marks."""
@@ -81,8 +90,8 @@ class Written(msgspec.Struct, kw_only=True):
 class Result(msgspec.Struct, kw_only=True):
     items: list[Item] = []
     written: list[Written] = []
-    untouched: list[tuple[str, str]] = []
-    """The notebook and id of each answer cell that holds no answer."""
+    untouched: list[CellKey] = []
+    """The answer cells that hold no answer."""
     notes: list[str] = []
     concerns: list[str] = []
     """Why a person must look. For the instructor alone."""
@@ -101,9 +110,14 @@ class Result(msgspec.Struct, kw_only=True):
     def max_score(self) -> float:
         return round(float(sum(item.max_score for item in self.items)), 9)
 
-    def answers(self) -> dict[tuple[str, str], str]:
+    def answers(self) -> dict[CellKey, str]:
         """What the student wrote for each graded cell."""
         return {(i.notebook, i.id): i.code for i in self.items} | {(w.notebook, w.id): w.text for w in self.written}
+
+    def in_brief(self) -> "Result":
+        """Without what only a feedback page shows, so that a large class's results fit into memory."""
+        items = [replace(item, question="", task="", code="", checks=[], plots=[]) for item in self.items]
+        return replace(self, items=items, written=[replace(cell, text="") for cell in self.written], untouched=[])
 
     def extend(self, other: "Result") -> None:
         self.items += other.items
@@ -112,3 +126,15 @@ class Result(msgspec.Struct, kw_only=True):
         self.notes += other.notes
         self.concerns += other.concerns
         self.timed_out |= other.timed_out
+
+
+@dataclass
+class Marks:
+    """What people have entered for one student."""
+
+    scores: dict[CellKey, float] = field(default_factory=dict)
+    comments: dict[CellKey, str] = field(default_factory=dict)
+    extra_credit: float = 0.0
+    late_penalty: float = 0.0
+    outdated: list[CellKey] = field(default_factory=list)
+    """Manual marks whose answer has changed since."""

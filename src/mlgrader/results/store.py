@@ -1,16 +1,10 @@
 """Each student's last result, under a key of everything that it depends on."""
 
-import hashlib
-import sys
-from collections.abc import Iterable
-from pathlib import Path
-
 import msgspec
 
 from mlgrader.course.assignment import Assignment
-from mlgrader.course.catalogue import catalogue_files
-from mlgrader.course.files import digest_files, files_in, write_file
-from mlgrader.results.records import Result
+from mlgrader.course.files import write_file
+from mlgrader.results.records import CellKey, Result
 
 FORMAT = 1
 
@@ -43,28 +37,6 @@ class Store:
         (self.folder / f"{former}.json").unlink(missing_ok=True)
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
-
-
-def circumstances(assignment: Assignment) -> str:
-    """A digest of all that decides a result, but for the submission and the gradebook's copy of the cells."""
-    course = assignment.course
-    folders = [Path(__file__).parents[1], course.graders(assignment.id)]
-    folders += [course.root / "data"] if assignment.has_graders else []
-    catalogues = catalogue_files(course, assignment.id, course.settings.language)
-    return digest(
-        [digest_files(files_in(folder, ["__pycache__", "bundled"], links=True)) for folder in folders],
-        digest_files(assignment.data_files | {f"catalogue {n}": path for n, path in enumerate(catalogues)}),
-        assignment.notebooks,
-        course.settings,
-        assignment.seconds,
-        assignment.students_own_files,
-        sys.version,
-        sorted(_installed(sys.path)),
-    )
-
-
-def _installed(folders: Iterable[str]) -> set[str]:
-    """Every installed package with its version, from the folders' names, which is far quicker than their metadata."""
-    return {path.name for folder in folders for path in Path(folder).glob("*.dist-info")}
+def changed_answers(earlier: Stored | None, result: Result) -> list[CellKey]:
+    before = earlier.result.answers() if earlier else {}
+    return [key for key, text in result.answers().items() if before.get(key, text) != text]

@@ -14,7 +14,7 @@ import msgspec
 import psutil
 
 from mlgrader.errors import UserError
-from mlgrader.sandbox.system import ONE_THREAD, can_fork
+from mlgrader.system.process import ONE_THREAD, can_fork
 from mlgrader.wire.messages import PID_BYTES, Channel, Reply, Setup, Start
 
 _INHERITED = (

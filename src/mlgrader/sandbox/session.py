@@ -102,3 +102,7 @@ class Session:
             self._live = None
             student.close()
             watchdog.stop()
+
+
+SessionOpener = Callable[[list[str], list[str]], Session]
+"""It takes the names to protect, and the library functions to watch."""

@@ -6,10 +6,9 @@ from typing import Any
 
 import msgspec
 
-from mlgrader.course.assignment import HELPER_ID
+from mlgrader.course.assignment import HELPER_ID, HELPER_LINE
 from mlgrader.course.notebook import Cell, joined_text
 from mlgrader.language import _
-from mlgrader.repair.proofreading import HELPER_LINE
 from mlgrader.results.records import Item
 from mlgrader.wire.messages import Ran
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import get_args
 
 from mlgrader.checks.graders import Graders
@@ -15,7 +15,7 @@ from mlgrader.repair.program import Lesson, extract
 from mlgrader.repair.quiz import typed_answers
 from mlgrader.repair.statements import statements
 from mlgrader.results.records import Item, Result
-from mlgrader.sandbox.session import Session
+from mlgrader.sandbox.session import SessionOpener
 from mlgrader.scoring.exercises import Examiner
 from mlgrader.scoring.quizzes import score_quiz
 
@@ -32,7 +32,7 @@ class GraderScorer:
     def score(
         self,
         cells: list[Cell],
-        open_session: Callable[[list[str], list[str]], Session],
+        open_session: SessionOpener,
         *,
         seed: int = 0,
         only: Collection[str] = (),

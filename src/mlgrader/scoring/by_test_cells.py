@@ -1,7 +1,6 @@
 """Grading a classic nbgrader notebook: every cell runs in order, and each test cell earns its own points."""
 
 import re
-from collections.abc import Callable
 
 from mlgrader.course.notebook import Cell
 from mlgrader.language import _
@@ -9,7 +8,7 @@ from mlgrader.repair.alignment import Aligned
 from mlgrader.repair.master import Master
 from mlgrader.repair.statements import defined_names, statements
 from mlgrader.results.records import Item, Result
-from mlgrader.sandbox.session import Session
+from mlgrader.sandbox.session import SessionOpener
 from mlgrader.scoring.failures import Narrator, Shortages, awaiting_review, verdict_of
 from mlgrader.wire.messages import Failure, Ran, Run, StderrRules
 
@@ -17,7 +16,7 @@ _NUMPY_NUMBER = re.compile(r"np\.(?:float|int)\d+\((.*)\)")
 
 
 def score_cells(
-    aligned: Aligned, master: Master, open_session: Callable[[list[str], list[str]], Session], seconds: float
+    aligned: Aligned, master: Master, open_session: SessionOpener, seconds: float
 ) -> tuple[Result, dict[int, Ran]]:
     """Also gives what each cell put out, by its place."""
     code = {place: cell for place, cell in enumerate(aligned.cells) if cell.kind == "code" and cell.source.strip()}

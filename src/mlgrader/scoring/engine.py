@@ -1,7 +1,7 @@
 """Grading one submission. Every way of running mlgrader comes through here."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,15 +14,13 @@ from mlgrader.repair.alignment import Aligned, align
 from mlgrader.repair.master import Master
 from mlgrader.results.records import Item, Result, Written
 from mlgrader.sandbox.launcher import Launcher
-from mlgrader.sandbox.session import MAX_SETBACKS, GivenUpError, Session
+from mlgrader.sandbox.session import MAX_SETBACKS, GivenUpError, Session, SessionOpener
 from mlgrader.scoring import autograded
 from mlgrader.scoring.by_test_cells import score_cells
 from mlgrader.wire.messages import Start
 
 if TYPE_CHECKING:
     from mlgrader.scoring.by_graders import GraderScorer
-
-SessionOpener = Callable[[list[str], list[str]], Session]
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,13 @@ class Engine:
     masters: Mapping[str, Master]
     launcher: Launcher
     scorer: "GraderScorer | None"
+
+    def warmed(self) -> "Engine":
+        """Run the references now, so that workers which are forked later need not."""
+        if self.scorer:
+            for exercise in self.scorer.graders.exercises.values():
+                self.scorer.graders.fault(exercise, seed=0)
+        return self
 
     def grade(self, notebooks: Mapping[str, Notebook], files: Mapping[str, Path]) -> tuple[Result, dict[str, Notebook]]:
         """The result of the notebooks handed in, and their graded copies. They share one folder, holding `files`."""

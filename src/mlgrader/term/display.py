@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from mlgrader.gradebook.scores import CellKey, Marks
 from mlgrader.language import _
-from mlgrader.results.records import Item, Result
+from mlgrader.results.records import CellKey, Item, Marks, Result
 from mlgrader.term.records import Standing
 from mlgrader.term.week import Week, is_quiz
 

@@ -4,13 +4,11 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.gradebook.scores import enrolled
 from mlgrader.intake.directory import Directory
-from mlgrader.intake.history import VERSION, Ledger, ledger_file, read_state
+from mlgrader.intake.history import last_roster, read_ledger
 from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE, Claim
 from mlgrader.intake.names import fold, short_hash, tidy
 from mlgrader.intake.records import Person
@@ -20,23 +18,18 @@ from mlgrader.intake.shelf import contents
 from mlgrader.intake.walking import walk
 
 
-class _Roster(msgspec.Struct):
-    version: int = VERSION
-    members: list[Member] = []
-
-
 class People:
     def __init__(self, course: Course, week: str) -> None:
         self._course = course
         self._week = week
-        self._ledger = read_state(ledger_file(course, week), Ledger)
+        self._ledger = read_ledger(course, week)
         self._aliases = read_rulings(course).aliases
         self.folders = {tidy(name): name for name in course.students(week)}
         """The folder in `submitted/` of each student who has one. A Mac may have spelt it otherwise."""
 
     @cached_property
     def roster(self) -> list[Member]:
-        return self._ledger.roster or read_state(self._course.state / "roster.json", _Roster).members
+        return self._ledger.roster or last_roster(self._course)
 
     def everyone(self, others: Collection[Person], recorded: Collection[str]) -> dict[str, Person]:
         """Those with work or scores, the others, and the roster. Without a roster, all whom the gradebook knows."""
@@ -49,7 +42,7 @@ class People:
         for person in absent if self.roster else known.values():
             if fold(person.id) not in self._aliases:
                 people.setdefault(person.id, person)
-        excluded = self._course.option("student_id_exclude", "").split(",")
+        excluded = self._course.excluded
         return {id: person for id, person in sorted(people.items()) if id not in excluded}
 
     def folder(self, student: str) -> Path:

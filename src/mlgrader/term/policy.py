@@ -102,7 +102,8 @@ def _read(course: Course) -> _File:
 def _explain(error: msgspec.ValidationError, place: str, kind: type[msgspec.Struct]) -> str:
     text = str(error).replace("`$.", "`").replace("Object contains unknown field", "No setting is called")
     known = Late if "at `late`" in text else kind
-    return f"{place}{text}." + f" There are: {', '.join(known.__struct_fields__)}." * ("No setting" in text)
+    listed = f" There are: {', '.join(known.__struct_fields__)}." if "No setting" in text else ""
+    return f"{place}{text}.{listed}"
 
 
 def _zone(name: str) -> zoneinfo.ZoneInfo | None:

@@ -1,5 +1,6 @@
 """What a grading run knew that neither the gradebook nor a result has a place for."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -36,6 +37,11 @@ class Receipts(msgspec.Struct):
     problems: list[str] = []
     """The files that the last run could give to no student, each with its cause."""
     mirrored: Mirrored = msgspec.field(default_factory=Mirrored)
+
+    def note(self, person: Person, work: str, now: datetime, notes: Sequence[str] = (), page: str = "") -> None:
+        earlier = self.students.get(person.id)
+        collected = earlier.collected if earlier and earlier.work == work else now
+        self.students[person.id] = Receipt(person, work, collected, list(notes), page)
 
 
 def read_receipts(assignment: Assignment) -> Receipts:

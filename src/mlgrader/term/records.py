@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from mlgrader.course.assignment import Assignment
-from mlgrader.gradebook.scores import Marks
 from mlgrader.intake.records import Person
-from mlgrader.results.records import Result
+from mlgrader.results.records import CellKey, Marks, Result
 
 Status = Literal["graded", "pending", "review", "ungraded", "missing", "withdrawn", "excused"]
 """`pending` awaits a written answer's mark or a hand-in time. `withdrawn` has scores, but no work in `submitted/`."""
@@ -39,7 +38,7 @@ class Standing:
     result: Result | None = None
     """Items carry their manual marks, and keep the grader's verdict. None if no work is graded."""
     marks: Marks = field(default_factory=Marks)
-    scores: dict[tuple[str, str], float | None] = field(default_factory=dict)
+    scores: dict[CellKey, float | None] = field(default_factory=dict)
     """Of every item and written answer, by notebook and id. None is not marked yet."""
     required: Points = field(default_factory=Points)
     """The automatic items that are required."""
@@ -76,7 +75,7 @@ class Part(NamedTuple):
     void: bool = False
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> CellKey:
         return self.notebook, self.id
 
 

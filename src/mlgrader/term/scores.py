@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from mlgrader.course.assignment import Assignment
-from mlgrader.gradebook.scores import CellKey, Marks, auto_scores
+from mlgrader.gradebook.scores import auto_scores
 from mlgrader.gradebook.structure import registered
-from mlgrader.results.records import Item, Result, Verdict, Written
+from mlgrader.results.records import CellKey, Item, Marks, Result, Verdict, Written
 from mlgrader.term.records import Part
 
 

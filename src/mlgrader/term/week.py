@@ -11,9 +11,10 @@ from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.gradebook.lateness import due_date, has_plugin
 from mlgrader.gradebook.scores import Recorded, auto_scores, read_recorded, recorded_students
-from mlgrader.intake.lms import TIMESTAMP_FILE, parse_time
+from mlgrader.intake.lms import TIMESTAMP_FILE, time_in
 from mlgrader.intake.records import Person
-from mlgrader.results.records import Result
+from mlgrader.repair.quiz import PREFIX
+from mlgrader.results.records import CellKey, Result
 from mlgrader.results.store import Store, Stored
 from mlgrader.term.people import Names, People
 from mlgrader.term.policy import ON_TIME, POLICY_FILE, read_policy
@@ -36,8 +37,16 @@ def weeks_begun(course: Course) -> list[str]:
     return sorted(begun, key=lambda week: re.sub(r"\d+", lambda digits: digits[0].zfill(9), week))
 
 
+def require_begun(course: Course, week: str = "") -> list[str]:
+    """All the weeks that are begun, which must include this one."""
+    begun = weeks_begun(course)
+    if not begun or (week and week not in begun):
+        raise UserError(f"Nothing is handed in yet. Run `mlgrader grade {week or 'WEEK'} FOLDER_OR_ZIP` first.")
+    return begun
+
+
 def is_quiz(assignment: Assignment, item: str) -> bool:
-    return assignment.has_graders and item.startswith("q_")
+    return assignment.has_graders and item.startswith(PREFIX)
 
 
 class Week:
@@ -166,10 +175,8 @@ class Week:
 
     def _is_stale(self, student: str, recorded: Recorded, stored: Stored | None) -> bool:
         """Whether `submitted/` holds another attempt than these scores are for, or its grading was cut short."""
-        if (stamp := self.people.folder(student) / TIMESTAMP_FILE).is_file():
-            time = parse_time(stamp.read_bytes()[:500].decode("utf-8-sig", "replace"))
-            if time and time.replace(tzinfo=UTC) != recorded.timestamp:
-                return True
+        if (time := time_in(self.people.folder(student))) and time.replace(tzinfo=UTC) != recorded.timestamp:
+            return True
         receipt = self.receipts.students.get(student)
         return bool(stored and receipt and (not stored.page or receipt.work != self.people.work_on_disk(student)))
 
@@ -184,7 +191,7 @@ class Week:
         standing.reasons, standing.pending, standing.late_penalty = [], [], 0.0
         return standing
 
-    def _points(self, scores: Mapping[tuple[str, str], float | None]) -> list[Points]:
+    def _points(self, scores: Mapping[CellKey, float | None]) -> list[Points]:
         kinds = [[p for p in self.parts if p.kind == k and not p.void] for k in ("required", "optional", "written")]
         return [
             Points(round(sum(scores.get(p.key) or 0.0 for p in parts), 9), round(sum(p.points for p in parts), 9))

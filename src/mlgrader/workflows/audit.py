@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 
 from mlgrader.audit.leaks import leaks
 from mlgrader.audit.trials import Kind, run_trial, trials
+from mlgrader.build.inserts import Inserts
 from mlgrader.build.release import generate
 from mlgrader.build.solutions import solve
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import scratch_folder
 from mlgrader.course.notebook import read_notebook
-from mlgrader.workflows.grade import Progress
-from mlgrader.workflows.startup import launching, make_engine
-from mlgrader.workflows.workers import run_all
+from mlgrader.grading import Progress
+from mlgrader.grading.engines import make_engine
+from mlgrader.grading.workers import run_all
+from mlgrader.sandbox.preparation import launching
 
 
 @dataclass
@@ -29,8 +31,10 @@ def audit(assignment: Assignment, progress: Progress, *, mutate: bool, trust: bo
     with launching(assignment, trust=trust or course.settings.trust) as launcher, scratch_folder() as folder:
         engine = make_engine(assignment, launcher)
         graders = engine.scorer.graders if engine.scorer else None
-        blank = {name: read_notebook(folder / f"{name}.ipynb") for name in generate(assignment, folder, graders)}
-        solved = {name: solve(assignment, name, notebook, graders) for name, notebook in blank.items()}
+        inserts = Inserts.of(graders) if graders else None
+        keys = inserts.keys if inserts else {}
+        blank = {name: read_notebook(folder / f"{name}.ipynb") for name in generate(assignment, folder, inserts)}
+        solved = {name: solve(assignment, name, notebook, keys) for name, notebook in blank.items()}
         rows = {cell.grade_id: Row() for master in engine.masters.values() for cell in master.cells if cell.is_test}
         todo = list(trials(blank, solved, graders, mutate=mutate))
         for done, (trial, (items, concerns)) in enumerate(run_all(engine, run_trial, todo, jobs), 1):
@@ -45,8 +49,8 @@ def audit(assignment: Assignment, progress: Progress, *, mutate: bool, trust: bo
                 else:
                     causes = [concern for concern in concerns if concern.startswith(f"{item.id}:")]
                     row.faults.append(" ".join([trial.label, complaint, *causes]))
-        for row in rows.values():
-            row.faults += ["the reference was not graded"] * (not row.tried["reference"])
+        for row in (row for row in rows.values() if not row.tried["reference"]):
+            row.faults.append("the reference was not graded")
         releases = (folder, course.folder("release", assignment.id))
         for name, leak in sorted(
             {found for each in releases for found in leaks(each, list(engine.masters.values()), graders)}

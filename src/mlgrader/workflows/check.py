@@ -11,20 +11,21 @@ import msgspec
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import write_file
 from mlgrader.course.notebook import Notebook, UnreadableError
+from mlgrader.course.package import bundled_course
 from mlgrader.course.settings import Course, Language
 from mlgrader.errors import UserError
+from mlgrader.grading.engines import make_engine
 from mlgrader.intake import load
-from mlgrader.intake.catalogue import Catalogue, Original
+from mlgrader.intake.originals import Original, Originals
 from mlgrader.language import _
 from mlgrader.learner.folder import course_around, in_language, is_nbgraders, language_of
 from mlgrader.learner.masters import unabridged_release
 from mlgrader.learner.saves import page_beside
 from mlgrader.repair.master import masters_of
-from mlgrader.results.records import Result
-from mlgrader.sandbox.system import why_no_sandbox
+from mlgrader.results.records import Marks, Result
+from mlgrader.sandbox.preparation import launching
+from mlgrader.sandbox.support import why_no_sandbox
 from mlgrader.scoring.engine import Engine
-from mlgrader.workflows.bundle import bundled_course
-from mlgrader.workflows.startup import launching, make_engine
 
 
 @dataclass(frozen=True)
@@ -52,18 +53,17 @@ class Checker:
 
     request: Request
     engine: Engine
-    catalogue: Catalogue
+    originals: Originals
     original: Original
 
     def check(self) -> Checked:
         from mlgrader.feedback.page import render
-        from mlgrader.gradebook.scores import Marks
         from mlgrader.learner.answers import reveal
 
         assignment, path = self.engine.assignment, self.request.notebook
         notebook = _read(path)
         saved = datetime.fromtimestamp(path.stat().st_mtime)
-        if self.catalogue.identify(notebook, path.name) is not self.original:
+        if self.originals.identify(notebook, path.name) is not self.original:
             raise UserError(f"{path} is no longer a notebook of {assignment.id}.")
         own = {name: path.parent / name for name in assignment.students_own_files if (path.parent / name).is_file()}
         result, _graded = self.engine.grade({self.original.stem: notebook}, assignment.data_files | own)
@@ -85,8 +85,8 @@ def checking(request: Request) -> Iterator[Checker]:
         raise UserError(f"The feedback is a web page: give -o a name that ends in .html, not {request.page}.")
     notebook = _read(request.notebook)
     course = Course.open(request.course or course_around(Path.cwd(), bundled_course()))
-    catalogue = Catalogue(course, "")
-    original = catalogue.identify(notebook, request.notebook.name)
+    originals = Originals(course, "")
+    original = originals.identify(notebook, request.notebook.name)
     if not original:
         raise UserError(
             f"{request.notebook} does not look like a notebook of the course in {course.root}. "
@@ -97,7 +97,7 @@ def checking(request: Request) -> Iterator[Checker]:
         launcher.prepare()
         engine = make_engine(assignment, launcher, masters_of(assignment, unabridged_release(assignment)))
         _require_solutions(engine, request.solutions)
-        yield Checker(request, engine, catalogue, original)
+        yield Checker(request, engine, originals, original)
 
 
 def _read(path: Path) -> Notebook:

@@ -16,12 +16,12 @@ from mlgrader.export.lms import Lms, lms_table
 from mlgrader.export.sheets import csv_bytes, xlsx_bytes
 from mlgrader.export.tables import term_table, week_table
 from mlgrader.export.template import Template
+from mlgrader.grading.pages import Pages
 from mlgrader.results.store import Store
 from mlgrader.term import Standing, WeekStandings
 from mlgrader.term.mirror import mirror_dates, mirror_penalties
 from mlgrader.term.receipts import write_receipts
-from mlgrader.term.week import Week, weeks_begun
-from mlgrader.workflows.pages import Pages
+from mlgrader.term.week import Week, require_begun
 
 _SUFFIXES = {"xlsx": ".xlsx", "feedback": ".zip", "gradescope": ".zip"}
 _FEW = 8
@@ -81,17 +81,14 @@ def _target(course: Course, name: str, request: Request) -> Path:
     path = path / default if path.is_dir() or not request.output else path
     if path.suffix.lower() != suffix:
         raise UserError(f"--format {request.format} writes a {suffix} file, and {path} is not named as one.")
-    if any(path.resolve().is_relative_to(course.folder(step, ".")) for step in ("source", "release")):
-        raise UserError(f"{path} is among the files that students get. Write it somewhere else.")
+    course.keep_from_students(path)
     if request.template and path.resolve() == request.template.resolve():
         raise UserError(f"{path} is the template. Keep it, and give -o another name.")
     return path
 
 
 def _marks(course: Course, name: str, request: Request, exported: Exported) -> bytes:
-    begun = [week for week in weeks_begun(course) if name in ("", week)]
-    if not begun:
-        raise UserError(f"Nothing is handed in yet. Run `mlgrader grade {name or 'WEEK'} FOLDER_OR_ZIP` first.")
+    begun = [week for week in require_begun(course, name) if name in ("", week)]
     updated = [_update(Week(Assignment.open(course, week))) for week in begun]
     weeks = [standings for _week, standings in updated]
     for standings in weeks:

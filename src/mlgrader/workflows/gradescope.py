@@ -1,7 +1,6 @@
 """What `run_autograder` runs on Gradescope: one submission, graded as `mlgrader grade` would."""
 
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -14,13 +13,13 @@ from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.export.gradescope import PLAN_FILE, Plan, results
 from mlgrader.results.records import Result
-from mlgrader.sandbox.system import ONE_THREAD, why_no_sandbox
+from mlgrader.sandbox.support import why_no_sandbox
+from mlgrader.system.process import set_up_process
+from mlgrader.workflows.grade import Options, grade
 
 
 def run(root: Path) -> None:
     """Where nothing can be graded through no fault of the student's, it writes no results, and so no score."""
-    from mlgrader.workflows.grade import Options, grade
-
     plan = msgspec.json.decode((root / "source" / PLAN_FILE).read_bytes(), type=Plan)
     with scratch_folder() as folder:
         shutil.copytree(root / "source" / "course", folder / "course")
@@ -29,14 +28,14 @@ def run(root: Path) -> None:
         if reason and not (plan.trust or assignment.course.settings.trust):
             raise UserError(f"Student code cannot be confined here: {reason}. Export the zip again with --trust.")
         shutil.copytree(root / "submission", assignment.course.folder("submitted", plan.week, "student"), symlinks=True)
-        report = grade(assignment, [], Options(trust=bool(reason), jobs=1), lambda done, total: None)
+        report = grade(assignment, [], Options(trust=bool(reason), jobs=1))
     result = report.graded[0].result if report.graded else Result(concerns=["No notebook was handed in."])
     print(*result.concerns, *(problem.reason for problem in report.intake.problems), sep="\n")
     write_file(root / "results" / "results.json", json.dumps(results(assignment, plan, result), indent=1).encode())
 
 
 if __name__ == "__main__":
-    os.environ.update(ONE_THREAD, MPLBACKEND="agg")
+    set_up_process()
     try:
         run(Path(sys.argv[1]))
     except UserError as error:

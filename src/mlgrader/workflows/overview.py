@@ -11,7 +11,7 @@ from mlgrader.report.board import Board
 from mlgrader.report.markdown import board_markdown
 from mlgrader.report.pages import board_page, term_report, week_report
 from mlgrader.term import WeekStandings, standings
-from mlgrader.term.week import weeks_begun
+from mlgrader.term.week import require_begun
 
 _SUFFIXES = {"html": (".html", ".htm"), "markdown": (".md", ".markdown", ".txt")}
 _BEGIN, _END = "<!-- board -->", "<!-- /board -->"
@@ -20,8 +20,7 @@ _BEGIN, _END = "<!-- board -->", "<!-- /board -->"
 def write_report(course: Course, week: str, output: Path | None) -> Path:
     name = _weeks_until(course, week)[-1]
     path = _target(course, output, name if week else "term", "html")
-    if any(path.resolve().is_relative_to(course.folder(step, ".")) for step in ("source", "release")):
-        raise UserError(f"{path} is among the files that students get. Write it somewhere else.")
+    course.keep_from_students(path)
     page = week_report(*standings(course, [name])) if week else term_report(standings(course))
     _write(course, path, page)
     return path
@@ -55,24 +54,26 @@ def _with_board(path: Path, board: str) -> str:
         raise UserError(f"{path} needs both {_BEGIN} and, below it, {_END}, or neither.")
     newline = "\r\n" if "\r\n" in old else "\n"
     marked = f"{_BEGIN}\n\n{board}\n{_END}".replace("\n", newline)
-    return before + marked + after if begin else old + newline * bool(old) + marked + newline
+    if begin:
+        return before + marked + after
+    return (old and old + newline) + marked + newline
 
 
 def _weeks_until(course: Course, week: str) -> list[str]:
-    begun, last = weeks_begun(course), course.find(week) if week else ""
-    if not begun or (last and last not in begun):
-        raise UserError(f"Nothing is handed in yet. Run `mlgrader grade {last or 'WEEK'} FOLDER_OR_ZIP` first.")
+    last = course.find(week) if week else ""
+    begun = require_begun(course, last)
     return begun[: begun.index(last) + 1] if last else begun
 
 
 def _doubts(week: WeekStandings) -> list[str]:
     unscored = sum(each.status in ("review", "ungraded") for each in week.students)
     undated = sum(each.timing.late is None and each.status != "excused" for each in week.students)
-    return [
-        *week.warnings,
-        *[f"{unscored} handed in, with no score yet. `mlgrader report {week.id}` says why."] * bool(unscored),
-        *[f"{undated} with no known hand-in time, not shown as late. State times in term.toml."] * bool(undated),
-    ]
+    doubts = list(week.warnings)
+    if unscored:
+        doubts.append(f"{unscored} handed in, with no score yet. `mlgrader report {week.id}` says why.")
+    if undated:
+        doubts.append(f"{undated} with no known hand-in time, not shown as late. State times in term.toml.")
+    return doubts
 
 
 def _target(course: Course, output: Path | None, name: str, format: str) -> Path:

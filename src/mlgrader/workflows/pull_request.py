@@ -1,4 +1,7 @@
-"""What a group's workflow runs: grade the folders that a pull request changes, and sum them up in Markdown."""
+"""What a group's workflow runs: grade the folders that a pull request changes, and sum them up in Markdown.
+
+Groups' workflow files name this module, and outlast upgrades, so it must stay where it is.
+"""
 
 import os
 import shutil
@@ -17,10 +20,11 @@ from mlgrader.intake.names import WeekNames
 from mlgrader.language import _
 from mlgrader.report.board import square
 from mlgrader.report.markdown import block, text, work_markdown
-from mlgrader.sandbox.system import ONE_THREAD
+from mlgrader.system.process import set_up_process
 from mlgrader.term.display import as_shown
 from mlgrader.term.week import Week
 from mlgrader.workflows.github import MEMBERS
+from mlgrader.workflows.grade import Options, grade
 
 
 class PullRequest:
@@ -61,16 +65,14 @@ class PullRequest:
                 yield from self._refuse(_("This could not be graded:"), [f"{week}: {error}"])
 
     def _week(self, assignment: Assignment) -> Iterator[str]:
-        from mlgrader.workflows.grade import Options, grade
-
         with scratch_folder() as inbox:
             for folder in self._folders[assignment.id]:
                 shutil.copytree(self._proposed / folder, inbox / folder, symlinks=True)
-            report = grade(assignment, [inbox / MEMBERS], Options(), lambda done, total: None)
+            report = grade(assignment, [inbox / MEMBERS], Options())
         week = Week(assignment)
         standings = week.standings()
         graded = {each.submission.person.id: each.result for each in report.graded}
-        problems = [f"{problem.file}: {problem.reason}" for problem in report.intake.problems]
+        problems = [str(problem) for problem in report.intake.problems]
         for each in (each for each in standings.students if each.person.id in graded):
             yield f"## {text(each.person.name or each.person.id)}: {text(assignment.id)}"
             yield work_markdown(square(standings, each), as_shown(week, each, {})[0].items)
@@ -92,7 +94,7 @@ def run(course: Path, proposed: Path, changed: Path, summary: Path) -> bool:
 
 
 if __name__ == "__main__":
-    os.environ.update(ONE_THREAD, MPLBACKEND="agg")
+    set_up_process()
     try:
         if not run(*map(Path, sys.argv[1:])):
             sys.exit("Something could not be graded. The run's Summary page says what.")

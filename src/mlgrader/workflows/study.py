@@ -12,6 +12,7 @@ from urllib.parse import quote
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import files_in, scratch_folder, write_file
 from mlgrader.course.notebook import Cell, Notebook, dump_notebook, read_notebook
+from mlgrader.course.package import bundled_course
 from mlgrader.course.settings import Course, Language
 from mlgrader.errors import UserError
 from mlgrader.language import _
@@ -24,8 +25,7 @@ from mlgrader.learner.folder import (
     study_folder_around,
     write_record,
 )
-from mlgrader.sandbox.system import ONE_THREAD
-from mlgrader.workflows.bundle import bundled_course
+from mlgrader.system.process import ONE_THREAD
 
 DEFAULT_FOLDER = "my-work"
 
@@ -67,7 +67,9 @@ class Study:
 def run_jupyterlab(folder: Path, notebook: Path | None, *, browser: bool) -> int:
     """Runs until the learner ends it. Ctrl-C reaches JupyterLab, which asks before it stops."""
     command = [sys.executable, "-P", "-m", "jupyterlab", "--expose-app-in-browser", "--ServerApp.log_level=WARN"]
-    command += [f"--ServerApp.root_dir={folder}", *["--no-browser"] * (not browser)]
+    command.append(f"--ServerApp.root_dir={folder}")
+    if not browser:
+        command.append("--no-browser")
     if notebook:
         command.append(f"--LabApp.default_url=/lab/tree/{quote(notebook.relative_to(folder).as_posix())}")
     # What `mlgrader` set for its own sake would keep plots out of the notebook, and a kernel to one core.

@@ -9,13 +9,13 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 
 from mlgrader.checks.graders import Graders
-from mlgrader.course import messages
+from mlgrader.course import english
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.catalogue import ENGINE_LOCALE, read_messages
 from mlgrader.course.files import write_file
 from mlgrader.course.notebook import read_notebook
+from mlgrader.course.package import package_files
 from mlgrader.course.settings import Course
-from mlgrader.workflows.authoring import chosen_weeks
 
 _HEADER = 'msgid ""\nmsgstr ""\n"Language: {language}\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
 _FIELD = re.compile(r"\{[^{}]*\}")
@@ -27,18 +27,19 @@ def translate_engine(language: str) -> tuple[Path, list[str]]:
 
 
 def translate_weeks(course: Course, weeks: Sequence[str], language: str) -> Iterator[tuple[Path, list[str]]]:
-    for week in chosen_weeks(course, weeks):
+    for week in course.find_all(weeks):
         if (assignment := Assignment(course, week)).has_graders:
             path = course.root / "locale" / language / f"{week}.po"
             yield path, _update(path, _assignment_text(assignment), language)
 
 
 def _engine_text() -> list[str]:
-    package = ENGINE_LOCALE.parent
-    files = [path for path in sorted(package.rglob("*.py")) if "bundled" not in path.relative_to(package).parts]
-    texts = [text for path in files for text in messages.marked_in_python(path.read_text(encoding="utf-8"))]
-    for template in sorted(package.rglob("templates/*.html")):
-        texts += messages.marked_in_template(template.read_text(encoding="utf-8"))
+    files = sorted(package_files().values())
+    modules, templates = (
+        [path.read_text(encoding="utf-8") for path in files if path.suffix == s] for s in (".py", ".html")
+    )
+    texts = [text for module in modules for text in english.marked_in_python(module)]
+    texts += [text for template in templates for text in english.marked_in_template(template)]
     return texts
 
 
@@ -46,19 +47,19 @@ def _assignment_text(assignment: Assignment) -> list[str]:
     """All that a student reads of one assignment: the notebook, and what its graders say."""
     graders = Graders(assignment)
     (path,) = assignment.folder.glob("*.ipynb")
-    texts = messages.text_in_cells(read_notebook(path).cells)
+    texts = english.text_in_cells(read_notebook(path).cells)
     for exercise in graders.exercises.values():
         texts += [*(test.title for test in graders.suite.tests[exercise]), *exercise.messages.values()]
     texts += [why for quiz in graders.quizzes.values() for why in quiz.why.values()]
     for grader in sorted(assignment.course.graders(assignment.id).glob("*.py")):
-        texts += messages.sentences_in_grader(grader.read_text(encoding="utf-8"))
+        texts += english.sentences_in_grader(grader.read_text(encoding="utf-8"))
     return texts
 
 
-def _update(path: Path, english: Iterable[str], language: str) -> list[str]:
+def _update(path: Path, texts: Iterable[str], language: str) -> list[str]:
     """Rewrite the file if the English has changed. Gives the texts whose translation is missing or stale."""
     template = Catalog()
-    for text in english:
+    for text in texts:
         template.add(text)
     catalogue = read_messages(path) if path.exists() else Catalog(language, fuzzy=False)
     if [message.id for message in catalogue] != [message.id for message in template]:
@@ -75,9 +76,9 @@ def _update(path: Path, english: Iterable[str], language: str) -> list[str]:
     ]
 
 
-def _fits(english: str, translated: str) -> bool:
+def _fits(original: str, translated: str) -> bool:
     """A one-line text may be a format string, whose fields must all survive."""
-    return bool(translated) and ("\n" in english or "$" in english or _fields(english) == _fields(translated))
+    return bool(translated) and ("\n" in original or "$" in original or _fields(original) == _fields(translated))
 
 
 def _fields(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from mlgrader.course.notebook import Cell, Notebook
 
 def synthetic_class(graders: Graders, blank: Notebook, size: int, seed: int = 0) -> Iterator[tuple[str, Notebook]]:
     (name,) = graders.assignment.notebooks
-    solved = solve(graders.assignment, name, blank, graders)
+    solved = solve(graders.assignment, name, blank, graders.keys)
     rng = random.Random(seed)
     for number in range(1, size + 1):
         student = f"synthetic-{number:0{len(str(size))}}"

@@ -6,23 +6,23 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from msgspec import structs
 from traitlets.config.loader import Config
 
 from mlgrader.course.assignment import Assignment
-from mlgrader.course.catalogue import catalogue_files
-from mlgrader.course.files import digest_files, files_in, write_file
+from mlgrader.course.catalogue import course_catalogues
+from mlgrader.course.files import digest_files, write_file
 from mlgrader.course.notebook import Notebook
-from mlgrader.course.settings import Course, Language, Settings
+from mlgrader.course.package import package_files
+from mlgrader.course.settings import Course, Settings
+from mlgrader.grading.engines import load_graders
+from mlgrader.grading.registration import registered_masters
+from mlgrader.grading.submission import own_files
 from mlgrader.intake import Person, Submission
 from mlgrader.repair.master import Master
-from mlgrader.workflows.grade import files_for
-from mlgrader.workflows.startup import load_graders, registered_masters
 
-_PACKAGE = Path(__file__).parents[1]
-_LITTER = ["__pycache__", ".ipynb_checkpoints", ".DS_Store"]
 _INSTALLERS = {"pip", "setuptools", "uv", "wheel"}
 _MAX_NAMED = 5
 
@@ -40,7 +40,7 @@ class Environment:
         labels = [each.metadata for each in importlib.metadata.distributions()]
         return cls(
             f"{sys.version_info.major}.{sys.version_info.minor}",
-            digest_files(files_in(_PACKAGE, [*_LITTER, "bundled"], links=True)),
+            digest_files(package_files()),
             {_plain(label["Name"]): label["Version"] for label in reversed(labels) if "Name" in label},
         )
 
@@ -50,9 +50,9 @@ class Environment:
         compared = (client.packages.keys() & (self.packages.keys() | needed)) - _INSTALLERS
         versions = {"Python": (self.python, client.python)}
         versions |= {name: (self.packages.get(name, "missing"), client.packages[name]) for name in sorted(compared)}
-        found = ["its mlgrader code differs from the client's"] * (self.code != client.code)
+        found = [] if self.code == client.code else ["its mlgrader code differs from the client's"]
         found += [f"its {name} is {own}, not {wanted}" for name, (own, wanted) in versions.items() if own != wanted]
-        return found[:_MAX_NAMED] + [f"{len(found) - _MAX_NAMED} more differ"] * (len(found) > _MAX_NAMED)
+        return [*found[:_MAX_NAMED], f"{len(found) - _MAX_NAMED} more differ"] if found[_MAX_NAMED:] else found
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class CourseParcel:
     def pack(cls, assignment: Assignment) -> "CourseParcel":
         """This brings the gradebook up to date with the source, as making an engine does."""
         course, week = assignment.course, assignment.id
-        readable = tuple(str(path) for name in course.settings.readable if (path := course.root / name).exists())
+        readable = tuple(str(path) for path in course.readable if path.exists())
         options: dict[str, dict[str, Any]] = {
             "CourseDirectory": {"ignore": course.ignored},
             "Autograde": {"exclude_overwriting": {week: assignment.students_own_files}},
@@ -104,7 +104,7 @@ class WorkParcel:
     @classmethod
     def pack(cls, assignment: Assignment, submission: Submission) -> "WorkParcel":
         notebooks = {stem: (path.name, path.read_bytes()) for stem, path in submission.notebooks.items()}
-        return cls(notebooks, _read(files_for(assignment, submission.folder, own_only=True)))
+        return cls(notebooks, _read(own_files(assignment, submission.folder)))
 
     def unpack(self, folder: Path) -> Submission:
         paths = {stem: folder / "notebooks" / stem / name for stem, (name, _content) in self.notebooks.items()}
@@ -119,11 +119,7 @@ def _course_files(assignment: Assignment) -> dict[str, Path]:
     course, week = assignment.course, assignment.id
     files = {f"source/{week}/{name}": path for name, path in assignment.data_files.items()}
     files |= {f"source/{week}/{path.name}": path for path in assignment.folder.glob("*.ipynb")}
-    folders = [course.graders(week), course.root / "data"] if assignment.has_graders else []
-    paths = [path for folder in folders for path in files_in(folder, _LITTER, links=True).values()]
-    catalogues = (path for language in get_args(Language) for path in catalogue_files(course, week, language))
-    paths += [path for path in catalogues if not path.is_relative_to(_PACKAGE)]
-    return files | {path.relative_to(course.root).as_posix(): path for path in paths}
+    return files | assignment.grader_files | course_catalogues(course, week)
 
 
 def _plain(requirement: str) -> str:

@@ -61,21 +61,21 @@ class Original:
         return cls(week, source_file.stem, answers, blank + release + frame, traits)
 
 
-class Catalogue:
+class Originals:
     def __init__(self, course: Course, week: str) -> None:
         self.week = week
-        self.originals = [original for name in course.assignments() for original in _originals(course, name, week)]
-        self.own = {original.stem: original for original in self.originals if original.week == week}
+        self.all = [original for name in course.assignments() for original in _originals(course, name, week)]
+        self.own = {original.stem: original for original in self.all if original.week == week}
         weeks: dict[str, list[str]] = {}
-        for original in self.originals:
+        for original in self.all:
             weeks.setdefault(original.week, []).append(original.stem)
         self.names = WeekNames(weeks)
         self.digest = short_hash(
-            [(each.week, each.stem, [cell.source for cell in each.given + each.answers]) for each in self.originals]
+            [(each.week, each.stem, [cell.source for cell in each.given + each.answers]) for each in self.all]
         )
         self._uses = Counter(
             trait
-            for original in self.originals
+            for original in self.all
             for trait in set().union(*(each.names | each.grade_ids | each.lines for each in original.editions))
         )
 
@@ -87,7 +87,7 @@ class Catalogue:
             likeness = max(self._likeness(traits, edition) for edition in original.editions)
             return likeness, original.week == self.week, original.stem in file_name
 
-        alike = [each for each in self.originals if any(_resembles(traits, edition) for edition in each.editions)]
+        alike = [each for each in self.all if any(_resembles(traits, edition) for edition in each.editions)]
         return alike[0] if len(alike) == 1 else max(alike, key=rank, default=None)
 
     def _likeness(self, traits: Traits, edition: Traits) -> tuple[float, float]:

@@ -7,7 +7,6 @@ from mlgrader.course.files import write_file
 from mlgrader.course.notebook import Notebook, dump_notebook, read_notebook
 from mlgrader.course.settings import CONFIG_FILE, Course
 from mlgrader.errors import UserError
-from mlgrader.repair.proofreading import solution_markers
 
 _STARTER = Path(__file__).with_name("starter")
 HOOK = "from mlgrader.nbgrader_setup import use_mlgrader\nuse_mlgrader(c)\n"
@@ -16,7 +15,7 @@ HOOK = "from mlgrader.nbgrader_setup import use_mlgrader\nuse_mlgrader(c)\n"
 def start_assignment(course: Course, name: str) -> list[Path]:
     """Gives the files that it wrote. The first assignment of a bare folder brings a configuration with it."""
     _require_free(course, name)
-    begin, end = solution_markers(course)
+    begin, end = course.solution_markers
     starter = read_notebook(_STARTER / "notebook.ipynb")
     words = {"TITLE": name, "BEGIN SOLUTION": begin, "END SOLUTION": end}
     cells = [

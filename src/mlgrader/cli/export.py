@@ -1,4 +1,4 @@
-"""Commands for a term's marks."""
+"""The command that hands marks and feedback on."""
 
 import contextlib
 import sys

@@ -14,7 +14,7 @@ import weakref
 from pathlib import Path
 
 from mlgrader.course.files import remove_tree
-from mlgrader.sandbox.system import ONE_THREAD
+from mlgrader.system.process import ONE_THREAD
 
 
 class Relay:
@@ -43,7 +43,7 @@ class Relay:
     def _start(self) -> "subprocess.Popen[bytes]":
         folder = Path(tempfile.mkdtemp(prefix="mlgrader-")).resolve()
         self._engine = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mlgrader.workflows.cluster_engine", str(folder)],
+            [sys.executable, "-P", "-m", "mlgrader.cluster.engine", str(folder)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},

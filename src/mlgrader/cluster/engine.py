@@ -12,12 +12,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from mlgrader.cluster.parcels import Environment
 from mlgrader.course.files import remove_tree, scratch_folder
 from mlgrader.errors import UserError
-from mlgrader.sandbox.system import why_no_sandbox
-from mlgrader.workflows.cluster_parcels import Environment
-from mlgrader.workflows.grade import dumped, grade_aside, warmed
-from mlgrader.workflows.startup import launching, make_engine
+from mlgrader.grading.engines import make_engine
+from mlgrader.grading.submission import grade_aside
+from mlgrader.sandbox.preparation import launching
+from mlgrader.sandbox.support import why_no_sandbox
 
 
 def _answers(messages: Iterator[Any], root: Path) -> Iterator[object]:
@@ -33,12 +34,12 @@ def _answers(messages: Iterator[Any], root: Path) -> Iterator[object]:
     assignment = course.unpack(root)
     # Other workers on this machine keep their copies in the temporary folder too.
     with launching(assignment, trust=trust, secret=[Path(tempfile.gettempdir())]) as launcher:
-        engine = warmed(make_engine(assignment, launcher, course.masters))
+        engine = make_engine(assignment, launcher, course.masters).warmed()
         yield None
         for work in messages:
             with scratch_folder(root) as folder:
-                result, notebooks = grade_aside(engine, work.unpack(folder))
-            yield result, dumped(notebooks)
+                outcome = grade_aside(engine, work.unpack(folder))
+            yield outcome
 
 
 def _check(client: Environment, *, trust: bool) -> None:

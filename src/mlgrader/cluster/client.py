@@ -1,4 +1,4 @@
-"""`mlgrader grade --scheduler`: the client's side. It checks each worker, keeps it busy, and alone writes."""
+"""The client's side: it checks each worker, keeps it busy, and alone writes."""
 
 import asyncio
 import contextlib
@@ -11,13 +11,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from mlgrader.cluster.parcels import CourseParcel, Environment, WorkParcel
+from mlgrader.cluster.relay import Relay
 from mlgrader.course.assignment import Assignment
 from mlgrader.errors import UserError
+from mlgrader.grading.submission import GradedNotebooks, write_autograded
+from mlgrader.grading.workers import GradeAll
 from mlgrader.intake import Submission
 from mlgrader.results.records import Result
-from mlgrader.workflows.cluster_parcels import CourseParcel, Environment, WorkParcel
-from mlgrader.workflows.cluster_relay import Relay
-from mlgrader.workflows.grade import GradeAll, write_autograded
 
 try:
     import dask.config
@@ -34,7 +35,7 @@ _BACKLOG = 100
 _ROLL_CALL_SECONDS = 0.5
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}")
 Warn = Callable[[str], None]
-Outcome = tuple[Submission, Result, dict[str, bytes] | None]
+Outcome = tuple[Submission, Result, GradedNotebooks]
 
 
 class _RefusedError(Exception):
@@ -46,7 +47,7 @@ class _LostError(Exception):
 
 
 @contextlib.contextmanager
-def connected(address: str, warn: Warn, assignment: Assignment, trust: bool) -> Iterator[GradeAll]:
+def on_a_cluster(assignment: Assignment, address: str, warn: Warn, *, trust: bool) -> Iterator[GradeAll]:
     patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
     with contextlib.closing(_connect(address, patience)) as client:
         opening = pickle.dumps((Environment.here(), trust)), pickle.dumps(CourseParcel.pack(assignment))

@@ -1,4 +1,4 @@
-"""The course's policy in nbgrader's own `autograde` and `generate_feedback`."""
+"""The steps of `nbgrader generate_feedback`."""
 
 from typing import Any
 
@@ -8,23 +8,21 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from mlgrader.build.preprocessors import Converted, assignment_of
 from mlgrader.gradebook.scores import read_recorded
 from mlgrader.language import _
-from mlgrader.term.mirror import mirror_dates, mirror_penalties
-from mlgrader.term.receipts import write_receipts
+from mlgrader.repair.master import hidden_regions
 from mlgrader.term.week import Week, is_quiz
 
 
-class ApplyPolicy(NbGraderPreprocessor):  # type: ignore[misc]
-    """In place of AssignLatePenalties, which it runs unless `term.toml` has a late policy."""
+class HideTests(NbGraderPreprocessor):  # type: ignore[misc]
+    """Keep hidden tests out of nbgrader's feedback, with every output that could have seen them."""
 
     def preprocess(self, nb: Any, resources: dict[str, Any]) -> Converted:
-        assignment, student = assignment_of(self, resources), resources["nbgrader"]["student"]
-        with assignment.course.locked():
-            week = Week(assignment)
-            mirror_dates(week, [student])
-            write_receipts(assignment, week.receipts)
-            if week.policy.late and student in week.everyone:
-                recorded = read_recorded(assignment.course, assignment.id, [student]).get(student)
-                mirror_penalties(week, [week.from_disk(student, recorded)])
+        hidden = hidden_regions(assignment_of(self, resources).course)
+        hidden_has_run = False
+        for cell in nb.cells:
+            cell.source, regions = hidden.subn("", cell.source)
+            if cell.cell_type == "code":
+                hidden_has_run |= regions > 0
+                cell.outputs = [] if hidden_has_run else cell.outputs
         return nb, resources
 
 

@@ -5,27 +5,25 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mlgrader.course.files import write_file
+from mlgrader.course.files import digest, write_file
 from mlgrader.course.notebook import Cell
-from mlgrader.gradebook.scores import CellKey, Marks
+from mlgrader.grading.engines import load_graders
 from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE
 from mlgrader.language import _
 from mlgrader.repair.master import hidden_regions
-from mlgrader.results.records import Result
-from mlgrader.results.store import digest
+from mlgrader.results.records import CellKey, Marks, Result
 from mlgrader.term import Standing
 from mlgrader.term.display import as_shown
 from mlgrader.term.week import Week
-from mlgrader.workflows.startup import load_graders
 
 
 class Pages:
     def __init__(self, week: Week) -> None:
-        self._week = week
+        self.week = week
         self._assignment = week.assignment
 
     def path(self, student: str) -> Path:
-        receipt = self._week.receipts.students.get(student)
+        receipt = self.week.receipts.students.get(student)
         name = (receipt and receipt.page) or min(self._assignment.notebooks)
         return self._assignment.course.folder("feedback", self._assignment.id, student) / f"{name}.html"
 
@@ -36,7 +34,7 @@ class Pages:
         if made_from != unless or not page.exists():
             write_file(page, self._render(standing, *shown))
             for name in (TIMESTAMP_FILE, SECRET_FILE):
-                if (original := self._week.people.folder(student) / name).is_file() and not original.is_symlink():
+                if (original := self.week.people.folder(student) / name).is_file() and not original.is_symlink():
                     write_file(page.with_name(name), original.read_bytes())
                 else:
                     page.with_name(name).unlink(missing_ok=True)
@@ -52,9 +50,9 @@ class Pages:
         return render(self._assignment.title, name, result, marks, self._assignment.course.settings.language)
 
     def _shown(self, standing: Standing) -> tuple[Result, Marks]:
-        solutions = self._solutions if self._week.shows_solutions(standing.timing.due) else {}
-        result, marks = as_shown(self._week, standing, solutions)
-        receipt = self._week.receipts.students.get(standing.person.id)
+        solutions = self._solutions if self.week.shows_solutions(standing.timing.due) else {}
+        result, marks = as_shown(self.week, standing, solutions)
+        receipt = self.week.receipts.students.get(standing.person.id)
         return replace(result, notes=result.notes + (receipt.notes if receipt else [])), marks
 
     @cached_property
@@ -66,8 +64,9 @@ class Pages:
         graders, hidden = load_graders(assignment), hidden_regions(assignment.course)
         for name, notebook in assignment.notebooks.items():
             answers: list[Cell] = []
-            for cell in solve(assignment, name, notebook, graders).cells:
-                answers += [cell] * (cell.is_answer and not cell.is_manual)
+            for cell in solve(assignment, name, notebook, {}).cells:
+                if cell.is_answer and not cell.is_manual:
+                    answers.append(cell)
                 if cell.is_test or (cell.is_manual and cell.is_answer):
                     sources = [hidden.sub("", each.source) for each in (answers if cell.is_test else [cell])]
                     found[name, cell.grade_id] = "\n\n".join(sources)

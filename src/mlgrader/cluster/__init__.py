@@ -1,0 +1,1 @@
+"""Grading on the workers of a Dask cluster. docs/cluster.md says what they are trusted with."""

@@ -1,0 +1,48 @@
+"""A launcher for one assignment: which libraries its students find loaded, and what they may read."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import get_args
+
+from mlgrader.course.assignment import Assignment
+from mlgrader.course.files import scratch_folder
+from mlgrader.course.package import bundled_course
+from mlgrader.course.settings import Step
+from mlgrader.sandbox.launcher import Launcher
+from mlgrader.sandbox.support import require_sandbox
+from mlgrader.wire.messages import Setup
+
+# Libraries that are known to survive a fork. Any other is imported by each student's process that uses it.
+_WARM = "numpy|scipy|pandas|matplotlib|sklearn|seaborn|sympy|statsmodels|networkx|PIL|pytest|unittest|nose"
+_IMPORT = re.compile(rf"^[ \t]*(?:from|import) +((?:{_WARM})\b[\w.]*)(?: +import +([\w, ]+))?", re.MULTILINE)
+
+
+@contextlib.contextmanager
+def launching(assignment: Assignment, *, trust: bool, secret: Iterable[Path] = ()) -> Iterator[Launcher]:
+    """The warm parent takes about two seconds on a core of its own, so enter this before anything else that is slow."""
+    if not trust:
+        require_sandbox()
+    course = assignment.course
+    with scratch_folder() as folder:
+        own = [course.folder(step, assignment.id) for step in get_args(Step)]
+        setup = Setup(
+            folder=str(folder),
+            preload=_libraries(assignment),
+            plots=not assignment.has_graders,
+            memory_mb=course.settings.memory_mb,
+            confined=not trust,
+            readable=[str(path) for path in course.readable],
+            secret=[str(path.resolve()) for path in (course.root, *own, bundled_course(), folder, *secret)],
+        )
+        with contextlib.closing(Launcher(setup)) as launcher:
+            yield launcher
+
+
+def _libraries(assignment: Assignment) -> list[str]:
+    modules = ["numpy", "mlgrader.selfcheck.examples"] if assignment.has_graders else ["numpy"]
+    code = "\n".join(cell.source for nb in assignment.notebooks.values() for cell in nb.cells if cell.kind == "code")
+    for module, names in _IMPORT.findall(code):
+        modules += [module, *(f"{module}.{name.split()[0]}" for name in names.split(",") if name.strip())]
+    return list(dict.fromkeys(modules))

@@ -1,0 +1,1 @@
+"""Our steps of nbgrader's own commands, which formgrader's buttons run too. `nbgrader_setup` puts them in place."""

@@ -1,0 +1,31 @@
+"""What this process needs set before it works, and what the system offers it."""
+
+import atexit
+import gc
+import os
+import sys
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+"""Set before NumPy is imported: OpenMP hangs after a fork, and the cores are shared out by submission."""
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+
+def set_up_process() -> None:
+    """The first step of each program of ours, before any large library is imported."""
+    os.environ.update(ONE_THREAD, MPLBACKEND="agg")
+    # jsonschema would spend over a second building a parser for a kind of address that no notebook holds.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Searching the libraries' objects for cycles, as they load and again at exit, takes a fifth of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
+def can_fork() -> bool:
+    """macOS has `fork`, but its system libraries crash after one."""
+    return sys.platform == "linux" and hasattr(os, "fork")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
