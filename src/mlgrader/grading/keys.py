@@ -37,7 +37,7 @@ def circumstances(assignment: Assignment) -> str:
     return digest(
         [digest_files(files) for files in (package_files(), assignment.grader_files, assignment.data_files)],
         digest_files({path.name: path for path in catalogues}),
-        [_outline(path) for path in course.readable],
+        [_outline(path, course.root) for path in course.readable],
         assignment.notebooks,
         course.settings,
         [dict(course.config[section]) for section in _SECTIONS_THAT_SCORE],
@@ -48,9 +48,15 @@ def circumstances(assignment: Assignment) -> str:
     )
 
 
-def _outline(path: Path) -> list[tuple[Path, int, int]]:
-    """Shared data may be far too large to read in each run, so its sizes and times stand for it."""
-    files = [path] if path.is_file() else files_in(path, LITTER).values()
+def _outline(path: Path, course: Path) -> list[tuple[Path, int, int]]:
+    """Shared data may be far too large to read in each run, so its sizes and times stand for it.
+
+    A course that lies inside it stays closed to students, and changes with each run.
+    """
+    path = path.resolve()
+    files = [path] if path.is_file() else list(files_in(path, LITTER).values())
+    if course.is_relative_to(path):
+        files = [file for file in files if not file.is_relative_to(course)]
     return [(file, status.st_size, status.st_mtime_ns) for file in files for status in [file.stat()]]
 
 

@@ -1,4 +1,12 @@
-"""From what students handed in to one folder each in `submitted/`. docs/submissions.md gives the rules."""
+"""From what students handed in to one folder each in `submitted/`. docs/submissions.md gives the rules.
+
+`collect` takes the files through these steps:
+
+1. `sources`, `walking` and `arrivals` find them; `reading` and `originals` tell what each is.
+2. `layout` and `lms` tell whose each claims to be, and `history` records it.
+3. `identity` settles whose it is, by the `roster` and the `rulings`.
+4. `choice` and `attempts` settle which of a student's files count, and `shelf` puts those into `submitted/`.
+"""
 
 from mlgrader.intake.collect import collect
 from mlgrader.intake.records import Intake, Person, Problem, Submission

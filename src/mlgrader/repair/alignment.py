@@ -22,13 +22,14 @@ class Aligned:
     """The ids of the answer cells that hold no answer."""
     notes: list[str] = field(default_factory=list)
     in_doubt: frozenset[str] = frozenset()
-    """Names that several answers define, where neither labels nor order tell which definition is for which test."""
+    """Names for which neither labels nor order tell which definition is meant for which test."""
 
 
 def align(handed_in: Sequence[Cell], master: Master) -> Aligned:
     matching = Matching(handed_in, master)
     find_strays(matching)
-    aligned = Aligned(notes=matching.notes, in_doubt=master.reused if _is_shuffled(matching) else frozenset())
+    reused = master.reused if _is_shuffled(matching) else frozenset()
+    aligned = Aligned(notes=matching.notes, in_doubt=reused | matching.in_doubt)
     ahead = _own_cells(matching)
     indices = {place: index for index, place in matching.place_of.items()}
     for place, original in enumerate(master.cells):

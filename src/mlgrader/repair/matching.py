@@ -23,6 +23,8 @@ class Matching:
         self.answers: dict[int, str] = {}
         """By place, the answers that are not just the text of the cell matched to it."""
         self.dropped: set[int] = set()
+        self.in_doubt: set[str] = set()
+        """Names that an answer lacks, and that a cell defines where it may as well be another answer's working."""
         self.notes: list[str] = []
         candidates = self._candidates()
         self._unmoved = _longest_ascent((i, place) for i in sorted(candidates) for place in reversed(candidates[i]))

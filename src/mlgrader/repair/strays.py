@@ -15,6 +15,8 @@ def find_strays(matching: Matching) -> None:
     # Each exercise takes what stands nearby before any looks further.
     for place in [place for place in code if not finder.find_code_nearby(place)]:
         finder.find_code_anywhere(place)
+    for place in code:
+        finder.take_what_stands_there(place)
     for place, cell in answers:
         if cell.kind != "code" and not finder.has_work(place):
             finder.find_prose(place)
@@ -40,9 +42,15 @@ class _Finder:
             found = missing & {name for index in holders for name in self._strayed(index)}
             self._adopt(holders[-1], place, found)
             return found == missing
-        if nearby and not self.has_work(place) and (self.master.cells[place].is_manual or not self._text(place)):
-            self._label(nearby[0], place)
+        if not missing & self.master.tested:
+            self.take_what_stands_there(place)
         return not self._missing(place)
+
+    def take_what_stands_there(self, place: int) -> None:
+        """It may be mere scratch work, so an answer whose names a test reads is first looked for everywhere."""
+        is_vacant = not self.has_work(place) and (self.master.cells[place].is_manual or not self._text(place))
+        if is_vacant and (nearby := self.matching.between_neighbours(place, "code")):
+            self._label(nearby[0], place)
 
     def find_code_anywhere(self, place: int) -> None:
         """The last definition counts, and code beats Markdown."""
@@ -59,6 +67,8 @@ class _Finder:
             if names := {name for name in missing & self._strayed(index) if self._may_answer(index, place, name)}:
                 self._adopt(index, place, names)
                 missing -= names
+        unclaimed = {name for index in holders if index not in self.place_of for name in self._strayed(index)}
+        self.matching.in_doubt |= (missing & unclaimed) - self.master.reused
 
     def find_prose(self, place: int) -> None:
         """Any text that could be the answer is shown to the marker: a doubt must not end as an automatic 0."""
@@ -153,7 +163,10 @@ class _Finder:
         wanted = [statement for statement in self._own(index) if (statement.binds | statement.touches) & names]
         free, positions = self.matching.free(), self.matching.positions()
         beside = [i for i in free if positions[i] == positions[index] and self.cells[i].kind == "code"]
-        found = with_prerequisites(wanted, [s for i in sorted({index, *beside}) for s in self._own(i)])
+        around = [s for i in sorted({index, *beside}) for s in self._own(i)]
+        # What uses the answer before it is made is scratch work.
+        made = next(n for n, statement in enumerate(around) if statement in wanted)
+        found = with_prerequisites(wanted, [s for n, s in enumerate(around) if n >= made or not s.touches & names])
         if index in beside:
             rest = [statement for statement in statements(self.cells[index].source) if statement not in wanted]
             self.cells[index] = self.cells[index].with_source(_joined(rest))

@@ -112,7 +112,7 @@ class _Marker:
 
     def _doubt(self, test: Cell) -> str | None:
         if names := self._in_doubt & {name for statement in statements(test.source) for name in statement.reads}:
-            return f"the cells were rearranged and have no labels, so it is unclear which `{min(names)}` is this answer"
+            return f"the cells were rearranged, so it is unclear which `{min(names)}`, if any, is this answer"
         return None
 
     def _shortage(self) -> str | None:

@@ -13,8 +13,8 @@ from contextlib import closing
 import psutil
 import pytest
 from gradebooks import auto_scores, column, mark, query
-from support import BIN, Notebook, cell, grade, hand_in, mlgrader
-from tiny import FULL_MARKS, UNSHIFTED_SOFTMAX, WEEK, WRONG_SIGMOID
+from support import BIN, Notebook, cell, configure, grade, hand_in, mlgrader
+from tiny import FULL_MARKS, OTHER_WEEK, UNSHIFTED_SOFTMAX, WEEK, WRONG_SIGMOID
 
 from mlgrader.course.settings import Course
 
@@ -191,3 +191,29 @@ def test_a_file_that_is_nobodys_reaches_the_report(course, right):
     assert grade(course, "inbox", status=1).scores["a"] == FULL_MARKS
     mlgrader("report", "week1", "-o", "report.html", cwd=course)
     assert "essay.docx" in (course / "report.html").read_text()
+
+
+def test_no_query_names_the_whole_class(class_of_60, tmp_path):
+    """SQLite takes 32,766 values in a query. With 60, a class of 60 stands for a larger one."""
+    template, scores, _seconds = class_of_60
+    (tmp_path / "sitecustomize.py").write_text(
+        "from sqlite3 import dbapi2\n"
+        "def connect(*args, unlimited=dbapi2.connect, **kwargs):\n"
+        "    db = unlimited(*args, **kwargs)\n"
+        "    db.setlimit(dbapi2.SQLITE_LIMIT_VARIABLE_NUMBER, 60)\n"
+        "    return db\n"
+        "dbapi2.connect = connect\n"
+    )
+    course = shutil.copytree(template.with_name("clean"), tmp_path / "course")
+    configure(course, "c.LateSubmissionPlugin.penalty_method = 'zero'")
+    for command in ("grade", "export"):
+        mlgrader(command, "week1", cwd=course, env={"PYTHONPATH": str(tmp_path)})
+    assert auto_scores(course) == scores
+    assert len((course / "exports" / f"{WEEK}.csv").read_text().splitlines()) == 61
+
+
+def test_a_slip_in_a_later_week_leaves_the_earlier_one_built(course):
+    shutil.rmtree(course / "release")
+    edit(course / "graders" / OTHER_WEEK / "test_gini.py", "import pytest", "import pytest)")
+    assert "test_gini.py" in mlgrader("build", cwd=course, status=2).stderr
+    assert [folder.name for folder in (course / "release").iterdir()] == [WEEK]

@@ -192,3 +192,14 @@ def test_trust_works_without_fork(course, right, bare_system):
     notebooks = {"a": right(), "b": right().answer("softmax", "def softmax(z):\n    while True: pass")}
     graded = grade(course, hand_in(course / "inbox", notebooks), "--trust", "--jobs", 2, env=bare_system, status=0)
     assert graded.scores == {"a": FULL_MARKS, "b": FULL_MARKS - 3}
+
+
+def test_waiting_for_a_core_costs_no_marks(course, right, tmp_path):
+    """Eight answers share one core. Each computes for half its time limit, and so takes far longer than the limit."""
+    (tmp_path / "sitecustomize.py").write_text("import os\nos.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n")
+    configure(course, "c.MLGrader.seconds = 1")
+    slow = "import time\ndef busy():\n    while time.process_time() < 0.5:\n        pass\n    return 1\nONE = busy()"
+    notebook = right().answer("sigmoid", f"{slow}\ndef sigmoid(z):\n    return ONE * np.exp(-np.logaddexp(0, -z))")
+    inbox = hand_in(course / "inbox", dict.fromkeys("abcdefgh", notebook))
+    graded = grade(course, inbox, "--jobs", 8, env={"PYTHONPATH": str(tmp_path)}, status=0)
+    assert graded.scores == dict.fromkeys("abcdefgh", FULL_MARKS)
