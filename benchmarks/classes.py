@@ -24,8 +24,9 @@ _PLOT_HEAVY_COPIES = 8
 class Bench:
     """A built course, from which fresh copies with submissions are made."""
 
-    def __init__(self, name: str, folder: Path):
+    def __init__(self, name: str, folder: Path, seed: int):
         self.name, self.folder, self.template = name, folder, folder / "template"
+        self._seed = seed
         self.is_classic = name in classic_courses.EXERCISES
         if self.is_classic:
             self.week = name
@@ -55,10 +56,10 @@ class Bench:
     def _students(self, size: int):
         release = self.template / "release" / self.week / f"{self.week}.ipynb"
         if self.is_classic:
-            yield from classic_courses.synthetic_class(release, size)
+            yield from classic_courses.synthetic_class(release, size, self._seed)
             return
         graders = Graders(Assignment.open(Course.open(self.template), self.week))
-        for student, notebook in islice(synthetic_class(graders, read_notebook(release), 9999, seed=1), size):
+        for student, notebook in islice(synthetic_class(graders, read_notebook(release), 9999, self._seed), size):
             yield student, json.loads(dump_notebook(notebook))
 
     def _as_handed_in(self, cells: list, student: str, kind: str):
@@ -71,7 +72,7 @@ class Bench:
         if kind == "looping" and int(student[-4:]) % 20 == 0:
             cells.append(_scratch("def sigmoid(z):\n    while True:\n        pass\n\n\nsigmoid(0)"))
         if kind == "messy":
-            _mess_up(cells, random.Random(student))
+            _mess_up(cells, random.Random(f"{self._seed} {student}"))
 
 
 def _mess_up(cells: list, rng: random.Random):

@@ -1,14 +1,17 @@
-"""Two classic nbgrader courses.
+"""Three classic nbgrader courses.
 
 `light` has sigmoid, softmax, log loss, two small models and one plot. `heavy` adds a 300-epoch `partial_fit` curve and
-four ensembles.
+four ensembles. `tiny` has two tests of next to no work, so that a very large class shows what the writer costs.
 """
 
+import json
 import random
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from mlgrader.workflows.new import HOOK
 
 _SETUP = """\
 import matplotlib.pyplot as plt
@@ -84,7 +87,8 @@ _HEAVY = [
         "assert 0.8 < scores[0] < 1",
     ),
 ]
-EXERCISES = {"light": _LIGHT, "heavy": _LIGHT + _HEAVY}
+_TINY = [(f"add_{n}(x)", [f"x + {n}"], "x", f"assert add_{n}(0)", f"assert add_{n}(1) == {n + 1}") for n in (1, 2)]
+EXERCISES = {"light": _LIGHT, "heavy": _LIGHT + _HEAVY, "tiny": _TINY}
 
 
 def _labelled(source, grade_id, **roles):
@@ -93,7 +97,8 @@ def _labelled(source, grade_id, **roles):
 
 
 def write_course(folder: Path, course: str):
-    cells = [new_markdown_cell(f"# A {course} assignment"), _labelled(_SETUP, "setup", locked=True)]
+    setup, ending = ("import math", "print('Done')") if course == "tiny" else (_SETUP, _PLOT)
+    cells = [new_markdown_cell(f"# A {course} assignment"), _labelled(setup, "setup", locked=True)]
     for signature, right, _wrong, visible, hidden in EXERCISES[course]:
         name = signature.partition("(")[0]
         answer = f"def {signature}:\n    ### BEGIN SOLUTION\n    return {right[0]}\n    ### END SOLUTION"
@@ -103,21 +108,22 @@ def write_course(folder: Path, course: str):
             _labelled(answer, name, solution=True),
             _labelled(test, f"test_{name}", grade=True, locked=True, points=2),
         ]
+    cells.append(new_code_cell(ending))
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     (folder / "source" / course).mkdir(parents=True)
-    notebook = new_notebook(cells=[*cells, new_code_cell(_PLOT)], metadata={"kernelspec": kernel})
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(notebook, folder / "source" / course / f"{course}.ipynb")
-    (folder / "nbgrader_config.py").write_text("c = get_config()\n")
+    (folder / "nbgrader_config.py").write_text(f"c = get_config()\n{HOOK}")
 
 
-def synthetic_class(release: Path, size: int):
+def synthetic_class(release: Path, size: int, seed: int):
     """Each student's id and notebook. One answer in five is wrong."""
-    rng = random.Random(0)
+    rng, text = random.Random(seed), release.read_text()
     for number in range(1, size + 1):
-        notebook = nbformat.read(release, 4)
-        answers = [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("solution")]
+        notebook = json.loads(text)
+        answers = [cell for cell in notebook["cells"] if cell["metadata"].get("nbgrader", {}).get("solution")]
         for cell, (signature, right, wrong, *_tests) in zip(answers, EXERCISES[release.stem]):
-            cell.source = f"def {signature}:\n    return {wrong if rng.random() < 0.2 else rng.choice(right)}"
+            cell["source"] = f"def {signature}:\n    return {wrong if rng.random() < 0.2 else rng.choice(right)}"
         yield f"synthetic-{number:04}", notebook
 
 

@@ -18,6 +18,11 @@ class Line:
     start: float
     each: float
 
+    @classmethod
+    def through(cls, one: float, some: float, size: int) -> "Line":
+        each = (some - one) / (size - 1)
+        return cls(one - each, each)
+
     def __call__(self, size: int) -> float:
         return self.start + self.each * size
 
@@ -26,8 +31,15 @@ def autograde(bench: Bench, sample: int) -> tuple[Line, Path]:
     """Also gives the course in which the sample was graded."""
     courses = [bench.course(size, stock=True) for size in (1, sample)]
     one, some = (run(course, "nbgrader", "autograde", bench.week).seconds for course in courses)
-    each = (some - one) / (sample - 1)
-    return Line(one - each, each), courses[1]
+    return Line.through(one, some, sample), courses[1]
+
+
+def generate_feedback(bench: Bench, sample: int = 6) -> Line:
+    courses = [bench.course(size) for size in (1, sample)]
+    for course in courses:
+        run(course, "mlgrader", "grade", bench.week)
+    one, some = (run(course, "nbgrader", "generate_feedback", bench.week, "--force").seconds for course in courses)
+    return Line.through(one, some, sample)
 
 
 def two_side_by_side(bench: Bench, sample: int, alone: Line) -> Line:
