@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 from gradebooks import query
-from support import ROOT, configure, grade, hand_in, mlgrader, nbgrader
+from support import ROOT, configure, grade, hand_in, mlgrader, nbgrader, release
 from tiny import FULL_MARKS, WEEK
 
 HIDDEN_INPUTS = ("1.2345", "0.4321", "987")
@@ -192,6 +192,13 @@ def test_trust_works_without_fork(course, right, bare_system):
     notebooks = {"a": right(), "b": right().answer("softmax", "def softmax(z):\n    while True: pass")}
     graded = grade(course, hand_in(course / "inbox", notebooks), "--trust", "--jobs", 2, env=bare_system, status=0)
     assert graded.scores == {"a": FULL_MARKS, "b": FULL_MARKS - 3}
+
+
+def test_a_build_works_without_fork(course, bare_system):
+    built = release(course, WEEK).read_bytes()
+    release(course, WEEK).unlink()
+    mlgrader("build", cwd=course, env=bare_system)
+    assert release(course, WEEK).read_bytes() == built
 
 
 def test_waiting_for_a_core_costs_no_marks(course, right, tmp_path):

@@ -17,6 +17,7 @@ PLOTS = {
     "twin": "plt.plot([0, 1]); plt.twinx().semilogy([1000, 1]); plt.show()",
     "layout-engine": "plt.subplots(1, 2, layout='constrained')[1][0].plot([0, 1]); plt.show()",
     "dark": "figure, axes = plt.subplots(facecolor='grey'); axes.plot([0, 1]); plt.show()",
+    "animated": "plt.bar([0, 1], [1, 2], animated=True); plt.show()",
     "changed-and-shown-again": "axes.set_xlim(-9000, 5000)\nfigure",
 }
 

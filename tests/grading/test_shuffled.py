@@ -58,3 +58,29 @@ def test_a_variable_that_strayed_among_other_answers_goes_to_review(tmp_path):
     graded = grade(tmp_path, hand_in(tmp_path / "inbox", students), week="hw", status=1)
     assert graded.scores == {"strayed": None, "skipped": 4, "tried-too-soon": 5}
     assert "unclear which `total`" in graded["strayed"]["notes"][0]
+
+
+def test_an_answer_built_over_several_cells_is_taken_whole(tmp_path):
+    def with_words(answer):
+        test = cell("assert words == ['a', 'b']", grade_id="test_words", grade=True, locked=True, points=1)
+        return Notebook.of([cell(answer, grade_id="words", solution=True), test])
+
+    with_words("### BEGIN SOLUTION\nwords = ['a', 'b']\n### END SOLUTION").save(tmp_path / "source/hw/one.ipynb")
+    work = with_words("").add("words = list('cba')").add("words.sort()").add("words = words[:2]")
+    assert grade(tmp_path, hand_in(tmp_path / "inbox", {"a": work}), week="hw", status=0).scores == {"a": 1}
+
+
+def test_a_misspelt_answer_is_not_shown_to_the_marker_as_the_next_one(tmp_path):
+    def with_answers(total, shown):
+        cells = [
+            cell(total, grade_id="total", solution=True),
+            cell(shown, grade_id="shown", solution=True, grade=True, points=2),
+            cell("assert total == 7", grade_id="test_total", grade=True, locked=True, points=1),
+        ]
+        return Notebook.of(notebook(RIGHT, is_source="SOLUTION" in total).cells + cells)
+
+    solutions = (f"### BEGIN SOLUTION\n{code}\n### END SOLUTION" for code in ("total = 7", "print(total)"))
+    with_answers(*solutions).save(tmp_path / "source/hw/one.ipynb")
+    work = with_answers("totl = 7", "print('seven')").stripped()
+    grade(tmp_path, hand_in(tmp_path / "inbox", {"a": work}), week="hw", status=0)
+    assert Notebook.read(tmp_path / "autograded/a/hw/one.ipynb")["shown"]["source"] == "print('seven')"

@@ -98,7 +98,8 @@ class Desk:
             f"source/{WEEK}/{WEEK}.ipynb": dump(lesson("total", solution.format("sum"))),
             f"source/{OTHER_WEEK}/{OTHER_WEEK}.ipynb": dump(lesson("product", solution.format("np.prod"))),
         }
-        self.course = Course.open(write(folder / "course", files | ({} if classic else {f"graders/{WEEK}/x": b""})))
+        graders = {} if classic else {f"graders/{WEEK}/test_total.py": b""}
+        self.course = Course.open(write(folder / "course", files | graders))
         self.submitted = self.course.root / "submitted"
 
     def download(self, files: Mapping[str, bytes]) -> Path:

@@ -15,6 +15,7 @@ from support import mlgrader
 def autograder(new_course):
     course = new_course()
     (course / "term.toml").write_text('[weeks.week1]\nvoid = ["binary_proba"]\nexcused = ["private-name"]')
+    (course / "graders" / tiny.WEEK / ".env").write_text("PASSWORD=private-name")
     mlgrader("export", "week1", "--format", "gradescope", "-o", "autograder.zip", cwd=course)
     return course / "autograder.zip"
 

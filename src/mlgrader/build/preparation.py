@@ -31,18 +31,18 @@ def prepare(
         outcomes = {week: future.result() for week, future in futures.items()}
     for week in weeks:
         outcome = outcomes.get(week)
-        if isinstance(outcome, UserError):
+        if isinstance(outcome, Exception):
             raise outcome
         inserts, faults = outcome or (None, [])
         yield Prepared(Assignment.open(course, week), inserts, faults)
 
 
-def _run_graders(folder: Path, week: str, prove: bool) -> tuple[Inserts, list[str]] | UserError:
+def _run_graders(folder: Path, week: str, prove: bool) -> tuple[Inserts, list[str]] | Exception:
     from mlgrader.build.proofs import faults_of
     from mlgrader.checks.graders import Graders
 
     try:
         graders = Graders(Assignment.open(Course.open(folder), week))
         return Inserts.of(graders), list(faults_of(graders)) if prove else []
-    except UserError as error:
+    except (UserError, OSError) as error:
         return error

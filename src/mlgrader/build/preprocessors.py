@@ -11,9 +11,9 @@ from mlgrader.course.assignment import HELPER_ID, HELPER_LINE, Assignment
 from mlgrader.course.notebook import Cell, Notebook, parse_notebook
 from mlgrader.course.places import SourceFile
 from mlgrader.course.settings import Course
+from mlgrader.course.stubs import translate_stubs
 from mlgrader.errors import UserError
 from mlgrader.gradebook.structure import register
-from mlgrader.language import _
 from mlgrader.repair.proofreading import quiz_in
 
 Converted = tuple[Any, dict[str, Any]]
@@ -56,8 +56,7 @@ class ClearAnswers(ClearSolutions):  # type: ignore[misc]
             super().preprocess_cell(cell, resources, cell_index)
         elif not quiz_in(Cell(cell.cell_type, cell.source, metadata=cell.metadata)):
             super().preprocess_cell(cell, resources, cell_index)
-            cell.source = cell.source.replace("YOUR CODE HERE", _("YOUR CODE HERE"))
-            cell.source = cell.source.replace("YOUR ANSWER HERE", _("YOUR ANSWER HERE"))
+            cell.source = translate_stubs(cell.source)
         return cell, resources
 
 
@@ -75,7 +74,7 @@ class RegisterCells(NbGraderPreprocessor):  # type: ignore[misc]
 
 def require_no_selfcheck(assignment: Assignment) -> None:
     """An assignment that has lost its graders would be released as a classic one, worth no points."""
-    for path in sorted(assignment.folder.glob("*.ipynb")):
+    for path in assignment.notebook_files:
         source = SourceFile(assignment.course.root, path)
         for cell in (cell for cell in source.cells if cell.grade_id == HELPER_ID and HELPER_LINE in cell.source):
             raise UserError(

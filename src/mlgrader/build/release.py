@@ -20,7 +20,7 @@ from mlgrader.nbgrader_setup import RELEASE_STEPS
 from mlgrader.repair.proofreading import proofread
 
 
-def build(assignment: Assignment, inserts: Inserts | None = None) -> Path:
+def build(assignment: Assignment, inserts: Inserts | None) -> Path:
     folder = assignment.course.folder("release", assignment.id)
     with replacing(folder) as aside:
         put_in_gradebook(assignment, generate(assignment, aside, inserts))
@@ -48,7 +48,7 @@ def generate(assignment: Assignment, folder: Path, inserts: Inserts | None = Non
         try:
             converter.start()
         except NbGraderException as error:
-            for path in sorted(assignment.folder.glob("*.ipynb")):
+            for path in assignment.notebook_files:
                 proofread(assignment, SourceFile(course.root, path))
             cause = error.__context__ or error
             raise converter.failure or UserError(f"{assignment.id} could not be built: {cause}") from error

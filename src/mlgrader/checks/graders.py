@@ -16,7 +16,7 @@ from mlgrader.course.places import SourceFile
 from mlgrader.errors import UserError
 from mlgrader.repair.program import Lesson, extract
 from mlgrader.repair.proofreading import PANEL, proofread, quiz_in
-from mlgrader.repair.quiz import options_in
+from mlgrader.repair.quiz import PREFIX, options_in, question_above
 from mlgrader.repair.statements import Statement, defined_names
 from mlgrader.wire import values
 from mlgrader.wire.calls import observe
@@ -26,7 +26,7 @@ from mlgrader.wire.messages import Answer, Ask
 class Graders:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.source = SourceFile(assignment.course.root, min(assignment.folder.glob("*.ipynb")))
+        self.source = SourceFile(assignment.course.root, assignment.notebook_files[0])
         proofread(assignment, self.source)
         (notebook,) = assignment.notebooks.values()
         self.cells = notebook.cells
@@ -47,9 +47,7 @@ class Graders:
         return float(item.points) if isinstance(item, Quiz) else sum(test.points for test in self.suite.tests[item])
 
     def question(self, quiz: Quiz) -> Cell:
-        """The Markdown cell above a quiz's answer."""
-        place = next(n for n, cell in enumerate(self.cells) if cell.grade_id == quiz.name)
-        return next((cell for cell in self.cells[place::-1] if cell.kind == "markdown"), Cell("markdown", ""))
+        return question_above(self.cells, quiz.name)
 
     def answer_place(self, name: str) -> str:
         return self.source.where(lambda cell: cell.kind == "code" and name in defined_names(cell.source))
@@ -85,11 +83,11 @@ class Graders:
             for step in steps:
                 try:
                     exec(compile(step.source, f"<{self.assignment.id}>", "exec"), namespace)
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     raise self._raised(step.source.splitlines()[0], error) from error
         return namespace
 
-    def _raised(self, line: str, error: Exception) -> UserError:
+    def _raised(self, line: str, error: BaseException) -> UserError:
         where = self.source.where(lambda cell: line in cell.source)
         cure = "Mend it, or import what it needs in a read-only cell above"
         cure = "Put the file into data/, and read it with # EMBED" if isinstance(error, OSError) else cure
@@ -182,7 +180,7 @@ class Graders:
 
 
 def _declaration(name: str) -> str:
-    if name.startswith("q_"):
+    if name.startswith(PREFIX):
         return f'`{name} = Quiz("{name}", ...)`'
     return f'`exercise = Exercise("{name}", ...)` and its checks'
 

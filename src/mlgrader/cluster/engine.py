@@ -19,6 +19,7 @@ from mlgrader.grading.engines import make_engine
 from mlgrader.grading.submission import grade_aside
 from mlgrader.sandbox.preparation import launching
 from mlgrader.sandbox.support import why_no_sandbox
+from mlgrader.system.process import set_up_process
 
 
 def _answers(messages: Iterator[Any], root: Path) -> Iterator[object]:
@@ -60,6 +61,7 @@ def _messages(reader: IO[bytes]) -> Iterator[Any]:
 
 
 def main(root: Path) -> None:
+    set_up_process()
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 

@@ -118,7 +118,7 @@ def _course_files(assignment: Assignment) -> dict[str, Path]:
     """By their places in a course with nbgrader's default layout."""
     course, week = assignment.course, assignment.id
     files = {f"source/{week}/{name}": path for name, path in assignment.data_files.items()}
-    files |= {f"source/{week}/{path.name}": path for path in assignment.folder.glob("*.ipynb")}
+    files |= {f"source/{week}/{path.name}": path for path in assignment.notebook_files}
     return files | assignment.grader_files | course_catalogues(course, week)
 
 

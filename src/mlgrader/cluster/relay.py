@@ -13,8 +13,8 @@ import threading
 import weakref
 from pathlib import Path
 
-from mlgrader.course.files import remove_tree
-from mlgrader.system.process import ONE_THREAD
+from mlgrader.course.files import SCRATCH_PREFIX, remove_tree
+from mlgrader.system.process import BEFORE_IMPORTS
 
 
 class Relay:
@@ -41,12 +41,12 @@ class Relay:
                 return b""
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        folder = Path(tempfile.mkdtemp(prefix="mlgrader-")).resolve()
+        folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
         self._engine = subprocess.Popen(
             [sys.executable, "-P", "-m", "mlgrader.cluster.engine", str(folder)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
+            env=os.environ | BEFORE_IMPORTS,
             start_new_session=True,
         )
         ending = threading.Thread(target=_end, args=(self._engine, folder), daemon=True)

@@ -41,6 +41,10 @@ class Assignment:
     def folder(self) -> Path:
         return self.course.folder("source", self.id)
 
+    @property
+    def notebook_files(self) -> list[Path]:
+        return self.course.source_notebooks(self.id)
+
     @cached_property
     def has_graders(self) -> bool:
         return any(self.course.graders(self.id).glob("test_*.py"))
@@ -50,7 +54,7 @@ class Assignment:
         """The source notebooks by name, as the build sees them: with header and footer, translated, data embedded."""
         header, footer = (self._shared_cells(part) for part in ("header", "footer"))
         notebooks = {}
-        for path in sorted(self.folder.glob("*.ipynb")):
+        for path in self.notebook_files:
             source = read_own_notebook(path)
             _require_python(path, source)
             cells = [self.prepare(cell) for cell in [*header, *source.cells, *footer]]

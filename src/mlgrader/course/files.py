@@ -11,6 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store", ".git")
+SCRATCH_PREFIX = "mlgrader-"
 
 
 def files_in(folder: Path, ignore: Iterable[str] = (), *, links: bool = False) -> dict[str, Path]:
@@ -77,7 +78,7 @@ def replacing(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="mlgrader-", dir=parent)).resolve()
+    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=parent)).resolve()
     try:
         yield folder
     finally:

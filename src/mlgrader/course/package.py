@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 def package_files() -> dict[str, Path]:
     """All but the bundled course."""
-    return files_in(PACKAGE, [*LITTER, "bundled"], links=True)
+    return files_in(PACKAGE, [*LITTER, ".*", "bundled"], links=True)
 
 
 def bundled_course() -> Path:

@@ -114,7 +114,11 @@ class Course:
 
     def assignments(self) -> list[str]:
         found = _names_at(self.folder("source", "\0"))
-        return [name for name in found if any(self.folder("source", name).glob("*.ipynb"))]
+        return [name for name in found if self.source_notebooks(name)]
+
+    def source_notebooks(self, assignment: str) -> list[Path]:
+        """As for nbgrader, a hidden file such as macOS's `._week.ipynb` is none."""
+        return sorted(self.folder("source", assignment).glob("[!.]*.ipynb"))
 
     def students(self, assignment: str) -> list[str]:
         """Those with a folder for the assignment in `submitted/`."""

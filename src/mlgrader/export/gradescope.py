@@ -100,11 +100,12 @@ def _test(assignment: Assignment, plan: Plan, item: Item, number: int) -> dict[s
 
 
 def _course_files(assignment: Assignment) -> dict[str, bytes]:
-    """This week alone: no other week, and nobody's work."""
+    """This week alone: no other week, nobody's work, and no hidden file, such as `.env`, that students do not get."""
     course = assignment.course
     if course.root != course.opened_at or not assignment.folder.is_relative_to(course.root):
         raise UserError(f"A Gradescope zip needs {CONFIG_FILE} and the source to lie in the course's own folder.")
-    paths = [*files_in(assignment.folder, LITTER, links=True).values(), *assignment.grader_files.values()]
+    paths = [*files_in(assignment.folder, [*LITTER, ".*"], links=True).values(), *assignment.data_files.values()]
+    paths += [path for name, path in assignment.grader_files.items() if "/." not in name]
     paths += [*course.root.glob("*.py"), course.root / "autotests.yml"]
     paths += [course.root / course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer")]
     paths += course_catalogues(course, assignment.id).values()

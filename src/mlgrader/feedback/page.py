@@ -16,7 +16,7 @@ _FIRST_FIXES = 3
 def render(title: str, student: str, result: Result, marks: Marks, language: str) -> bytes:
     told = [item for item in result.items if not item.withheld]
     scores = {(item.notebook, item.id): item.score for item in told}
-    scores |= {(cell.notebook, cell.id): None if cell.answered else 0.0 for cell in result.written}
+    scores |= {(cell.notebook, cell.id): cell.auto_score for cell in result.written}
     scores |= marks.scores
     page = (
         environment("mlgrader.feedback")

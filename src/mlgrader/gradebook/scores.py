@@ -116,7 +116,7 @@ def read_recorded(course: Course, assignment: str, students: Collection[str] | N
 
 def auto_scores(result: Result) -> dict[CellKey, float | None]:
     scores = {(item.notebook, item.id): item.score for item in result.items}
-    return scores | {(cell.notebook, cell.id): None if cell.answered else 0.0 for cell in result.written}
+    return scores | {(cell.notebook, cell.id): cell.auto_score for cell in result.written}
 
 
 def _enrol(db: sql.Connection, entries: Sequence[Entry]) -> None:

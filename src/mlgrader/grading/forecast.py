@@ -8,7 +8,7 @@ from mlgrader.gradebook.scores import Recorded, read_recorded
 from mlgrader.grading import Progress
 from mlgrader.grading.engines import make_engine
 from mlgrader.grading.keys import Keys
-from mlgrader.grading.publish import is_same_work, score_change
+from mlgrader.grading.regrades import is_same_work, score_change
 from mlgrader.grading.submission import grade_aside
 from mlgrader.grading.workers import run_all
 from mlgrader.intake import Submission, collect

@@ -1,12 +1,13 @@
 """A digest of all that a result depends on. While it holds, the submission is not graded again."""
 
+import contextlib
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.catalogue import catalogue_files
-from mlgrader.course.files import LITTER, digest, digest_files, files_in
+from mlgrader.course.files import LITTER, SCRATCH_PREFIX, digest, digest_files, files_in
 from mlgrader.course.package import package_files
 from mlgrader.gradebook.structure import registered
 from mlgrader.grading.submission import own_files
@@ -18,7 +19,8 @@ _SECTIONS_THAT_SCORE = ("ClearHiddenTests", "ClearMarkScheme", "ClearSolutions",
 class Keys:
     def __init__(self, assignment: Assignment, submissions: Iterable[Submission], *, trust: bool) -> None:
         self._assignment = assignment
-        self._common = circumstances(assignment), trust
+        course = assignment.course
+        self._common = circumstances(assignment), [_outline(path, course.root) for path in course.readable], trust
         self._own = {
             each.person.id: (digest_files(each.notebooks), digest_files(own_files(assignment, each.folder)))
             for each in submissions
@@ -31,13 +33,12 @@ class Keys:
 
 
 def circumstances(assignment: Assignment) -> str:
-    """All that decides a result, but for the submission and the gradebook's copy of the cells."""
+    """All that an engine is made from, but for the gradebook's copy of the cells."""
     course = assignment.course
     catalogues = catalogue_files(course, assignment.id, course.settings.language)
     return digest(
         [digest_files(files) for files in (package_files(), assignment.grader_files, assignment.data_files)],
         digest_files({path.name: path for path in catalogues}),
-        [_outline(path, course.root) for path in course.readable],
         assignment.notebooks,
         course.settings,
         [dict(course.config[section]) for section in _SECTIONS_THAT_SCORE],
@@ -51,13 +52,18 @@ def circumstances(assignment: Assignment) -> str:
 def _outline(path: Path, course: Path) -> list[tuple[Path, int, int]]:
     """Shared data may be far too large to read in each run, so its sizes and times stand for it.
 
-    A course that lies inside it stays closed to students, and changes with each run.
+    A course or a scratch folder that lies inside it is closed to students, and changes with each run.
     """
     path = path.resolve()
-    files = [path] if path.is_file() else list(files_in(path, LITTER).values())
+    files = [path] if path.is_file() else list(files_in(path, [*LITTER, f"{SCRATCH_PREFIX}*"], links=True).values())
     if course.is_relative_to(path):
         files = [file for file in files if not file.is_relative_to(course)]
-    return [(file, status.st_size, status.st_mtime_ns) for file in files for status in [file.stat()]]
+    outline = []
+    for file in files:
+        with contextlib.suppress(FileNotFoundError):
+            status = file.stat()
+            outline.append((file, status.st_size, status.st_mtime_ns))
+    return outline
 
 
 def _installed(folders: Iterable[str]) -> set[str]:

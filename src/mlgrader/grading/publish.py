@@ -10,16 +10,17 @@ from msgspec.structs import replace
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import remove_tree
 from mlgrader.gradebook.scores import Entry, Recorded, read_recorded, record, rename
+from mlgrader.grading.keys import Keys
 from mlgrader.grading.pages import Pages
+from mlgrader.grading.regrades import is_same_work, score_change
 from mlgrader.intake import Intake, Submission
-from mlgrader.results.changes import Change, change_between
-from mlgrader.results.records import Marks, Result
+from mlgrader.results.changes import Change
+from mlgrader.results.records import Result
 from mlgrader.results.store import Store, Stored, changed_answers
 from mlgrader.term import Standing
 from mlgrader.term.mirror import mirror_dates, mirror_penalties
-from mlgrader.term.people import People
 from mlgrader.term.policy import read_policy
-from mlgrader.term.receipts import Receipts, graders_digest, write_receipts
+from mlgrader.term.receipts import graders_digest, write_receipts
 from mlgrader.term.scores import settled
 from mlgrader.term.week import Week
 
@@ -56,8 +57,9 @@ class _Unpublished(NamedTuple):
 
 
 class Publisher:
-    def __init__(self, assignment: Assignment, intake: Intake) -> None:
-        self.keys: Mapping[str, str] = {}
+    def __init__(self, assignment: Assignment, intake: Intake, keys: Keys) -> None:
+        self._keys = keys
+        self._key_of: Mapping[str, str] = {}
         self._assignment = assignment
         self._intake = intake
         self._store = Store(assignment)
@@ -77,12 +79,16 @@ class Publisher:
                 remove_tree(course.folder("feedback", week, former))
                 self._store.rename(former, submission.person.id)
 
-    def holds(self, submission: Submission) -> bool:
-        """Whether the earlier result still stands."""
+    def pending(self, *, force: bool) -> list[Submission]:
+        """Those for which no earlier result stands. What is published from here on is kept under these keys."""
+        self._key_of = self._keys.current()
+        return [each for each in self._intake.submissions if not each.held and (force or not self._holds(each))]
+
+    def _holds(self, submission: Submission) -> bool:
         student = submission.person.id
         earlier = self._store.read(student)
         folder = self._assignment.course.folder("autograded", self._assignment.id, student)
-        return bool(earlier and earlier.key == self.keys[student] and folder.is_dir())
+        return bool(earlier and earlier.key == self._key_of[student] and folder.is_dir())
 
     def void(self, submissions: Sequence[Submission]) -> None:
         """Mark the results that are about to be replaced, in case the run is cut short."""
@@ -137,23 +143,12 @@ class Publisher:
 
     def _write(self, pages: Pages, unpublished: _Unpublished, standing: Standing) -> None:
         _submission, result, earlier, cached = unpublished
-        key = "" if result.needs_review or result.timed_out else self.keys[unpublished.student]
+        key = "" if result.needs_review or result.timed_out else self._key_of[unpublished.student]
         unless = earlier.page if cached and earlier else ""
         if (made_from := pages.write(standing, key, unless)) != unless:
             # The earlier answers are kept through a review, to tell later whether a marked one has changed.
             kept = replace(earlier.result, concerns=result.concerns) if earlier and not result.answers() else result
             self._store.write(unpublished.student, Stored(kept, key, made_from))
-
-
-def is_same_work(submission: Submission, receipts: Receipts, people: People) -> bool:
-    """Whether these very files were graded last, so that a new score is not the student's doing."""
-    ids = [submission.person.id, *submission.former_ids]
-    receipt = next(filter(None, map(receipts.students.get, ids)), None)
-    return bool(receipt and not submission.held and receipt.work == people.work_collected(submission.person.id))
-
-
-def score_change(before: Result, after: Result, marks: Marks) -> Change | None:
-    return change_between(settled(before, marks), settled(after, marks), marks.scores)
 
 
 def _entry(unpublished: _Unpublished) -> Entry:

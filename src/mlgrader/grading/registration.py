@@ -6,13 +6,15 @@ import msgspec
 
 from mlgrader.build.inserts import Inserts
 from mlgrader.course.assignment import HELPER_ID, Assignment
-from mlgrader.course.files import scratch_folder
+from mlgrader.course.files import digest, digest_files, scratch_folder, write_file
 from mlgrader.course.notebook import Cell
 from mlgrader.gradebook.structure import Registered, registered
 from mlgrader.repair.master import Master, masters_of
 
 if TYPE_CHECKING:
     from mlgrader.checks.graders import Graders
+
+_AUTOTEST = "AUTOTEST"
 
 
 def registered_masters(assignment: Assignment, graders: "Graders | None") -> dict[str, Master]:
@@ -21,23 +23,39 @@ def registered_masters(assignment: Assignment, graders: "Graders | None") -> dic
 
 def _registered(assignment: Assignment, graders: "Graders | None") -> dict[str, dict[str, Registered]]:
     found = registered(assignment.course, assignment.id)
-    if found.keys() == assignment.notebooks.keys() and all(
+    stamp, has_autotests = assignment.course.state / "autotests" / assignment.id, _has_autotests(assignment)
+    is_current = found.keys() == assignment.notebooks.keys() and all(
         _is_current(notebook.cells, found[name], graders) for name, notebook in assignment.notebooks.items()
-    ):
+    )
+    if is_current and (not has_autotests or (stamp.is_file() and stamp.read_bytes() == _origin(assignment, found))):
         return found
     from mlgrader.build.release import generate, put_in_gradebook
 
     with scratch_folder() as folder:
         put_in_gradebook(assignment, generate(assignment, folder, Inserts.of(graders) if graders else None))
-    return registered(assignment.course, assignment.id)
+    found = registered(assignment.course, assignment.id)
+    if has_autotests:
+        write_file(stamp, _origin(assignment, found))
+    return found
+
+
+def _has_autotests(assignment: Assignment) -> bool:
+    return any(_AUTOTEST in cell.source for notebook in assignment.notebooks.values() for cell in notebook.cells)
+
+
+def _origin(assignment: Assignment, found: dict[str, dict[str, Registered]]) -> bytes:
+    """nbgrader writes an AUTOTEST from a run of the source, so only a record can tell what it was made from."""
+    code = [cell.source for notebook in assignment.notebooks.values() for cell in notebook.cells if cell.kind == "code"]
+    return digest(code, digest_files(assignment.data_files), found).encode()
 
 
 def _is_current(cells: list[Cell], known: dict[str, Registered], graders: "Graders | None") -> bool:
     def agrees(cell: Cell) -> bool:
         points = graders.points(cell.grade_id) if graders and cell.is_test else cell.points
-        is_generated = cell.is_answer or "AUTOTEST" in cell.source or (graders and cell.grade_id == HELPER_ID)
+        is_generated = cell.is_answer or _AUTOTEST in cell.source or (graders and cell.grade_id == HELPER_ID)
         entry = known[cell.grade_id]
-        return entry.points in (None, points) and bool(is_generated or entry.source == cell.source)
+        has_its_points = entry.points == (points if cell.is_test or cell.is_manual else None)
+        return has_its_points and bool(is_generated or entry.source == cell.source)
 
     marked = [cell for cell in cells if cell.grade_id]
     return {cell.grade_id for cell in marked} == known.keys() and all(map(agrees, marked))

@@ -10,7 +10,7 @@ from mlgrader.grading import Progress
 from mlgrader.grading.keys import Keys
 from mlgrader.grading.publish import Graded, Publisher
 from mlgrader.grading.workers import GradeAll
-from mlgrader.intake import Intake, Submission
+from mlgrader.intake import Intake
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,12 @@ def grade_class(
     """`workers` is entered only if anything needs grading. Hold the course's lock."""
     if not intake.submissions:
         return _nothing_to_grade(assignment, intake)
-    keys = Keys(assignment, intake.submissions, trust=trust)
-    publisher = Publisher(assignment, intake)
+    publisher = Publisher(assignment, intake, Keys(assignment, intake.submissions, trust=trust))
     publisher.follow_renames()
-
-    def pending() -> list[Submission]:
-        publisher.keys = keys.current()
-        return [each for each in intake.submissions if not each.held and (force or not publisher.holds(each))]
-
-    if pending():
+    if publisher.pending(force=force):
         with workers as grade_all:
             # Getting them ready has brought the gradebook's cells up to date, and those are part of each key.
-            todo = pending()
+            todo = publisher.pending(force=force)
             publisher.void(todo)
             progress(0, len(todo))
             for done, (submission, result) in enumerate(grade_all(todo), 1):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import remove_tree
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
@@ -47,7 +48,7 @@ class _Run:
     def __init__(self, course: Course, week: str, scratch: Path) -> None:
         self.course = course
         self.week = week
-        self.is_classic = not course.graders(week).is_dir()
+        self.is_classic = not Assignment(course, week).has_graders
         self.originals = Originals(course, week)
         self.store = FileStore(course)
         self.ledger = read_ledger(course, week)

@@ -6,16 +6,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import indent
 
 from mlgrader.course.notebook import Cell, Notebook, UnreadableError, read_notebook
 from mlgrader.course.settings import Course
+from mlgrader.course.stubs import without_solution
 from mlgrader.errors import UserError
 from mlgrader.intake.names import WeekNames, short_hash
+from mlgrader.repair.master import hidden_regions
 
 _DEFINITION = re.compile(r"\n(?:def +|class +|(?=\w++ *=[^=]))(\w+)")
-_SOLUTION = re.compile(r"^([ \t]*)#+ BEGIN SOLUTION.*?END SOLUTION.*?$", re.MULTILINE | re.DOTALL)
-_HIDDEN_TESTS = re.compile(r"#+ BEGIN HIDDEN TESTS.*?END HIDDEN TESTS", re.DOTALL)
 _SHORTEST_LINE = 12
 _NAME_WEIGHT = 5
 
@@ -45,14 +44,14 @@ class Original:
     editions: list[Traits]
 
     @classmethod
-    def read(cls, week: str, source_file: Path, release_file: Path, frame: list[Cell]) -> "Original":
-        source = read_notebook(source_file).cells
-        blank = [_blank(cell) for cell in source]
+    def read(cls, course: Course, week: str, source_file: Path, frame: list[Cell]) -> "Original":
+        source, hidden = read_notebook(source_file).cells, hidden_regions(course)
+        blank = [cell.with_source(hidden.sub("", without_solution(course, cell))) for cell in source]
         answers = [cell for cell in source if cell.is_answer]
         names = Traits.of([cell for cell in answers if cell.kind == "code"]).names
         editions = [blank]
         try:
-            release = read_notebook(release_file).cells
+            release = read_notebook(course.folder("release", week) / source_file.name).cells
             # Only its prose: a release's code holds the self-check helper, which is the same in every week.
             editions.append([cell for cell in release if cell.kind != "code"] + [c for c in blank if c.kind == "code"])
         except (OSError, UnreadableError):
@@ -116,19 +115,12 @@ def _originals(course: Course, week: str, graded_week: str) -> Iterable[Original
     for part in ("header", "footer"):
         with suppress(OSError, UnreadableError):
             frame += read_notebook(course.root / course.option(part, "", "IncludeHeaderFooter")).cells
-    for path in sorted(course.folder("source", week).glob("[!.]*.ipynb")):
+    for path in course.source_notebooks(week):
         try:
-            yield Original.read(week, path, course.folder("release", week) / path.name, frame)
+            yield Original.read(course, week, path, frame)
         except UnreadableError as error:
             if week == graded_week:
                 raise UserError(f"{path} {error}.") from error
-
-
-def _blank(cell: Cell) -> Cell:
-    """The cell as nbgrader releases it by default."""
-    stub = "# YOUR CODE HERE\nraise NotImplementedError()" if cell.kind == "code" else "YOUR ANSWER HERE"
-    source, regions = _SOLUTION.subn(lambda region: indent(stub, region[1]), _HIDDEN_TESTS.sub("", cell.source))
-    return cell.with_source(stub if cell.is_answer and not regions and "#@param" not in source else source)
 
 
 def _grade_ids(cells: list[Cell]) -> frozenset[str]:

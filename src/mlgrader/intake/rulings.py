@@ -45,7 +45,7 @@ def choose(course: Course, week: str, file: str, student: str = "") -> str:
     key, entry = _find(ledger, week, file)
     stem = ""
     if entry.reading.kind in (Kind.OTHER_WEEK, Kind.UNKNOWN):
-        stems = [path.stem for path in course.folder("source", week).glob("*.ipynb")]
+        stems = [path.stem for path in course.source_notebooks(week)]
         stem = max((stem for stem in stems if len(stems) == 1 or stem in entry.name), key=len, default="")
         if not stem:
             raise UserError(

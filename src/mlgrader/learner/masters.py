@@ -1,12 +1,9 @@
 """What a learner's notebook is compared with. It comes from the source, since a learner has no gradebook."""
 
-import re
-from textwrap import indent
-
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import scratch_folder
 from mlgrader.course.notebook import Cell
-from mlgrader.language import _
+from mlgrader.course.stubs import translate_stubs, without_solution
 
 
 def unabridged_release(assignment: Assignment) -> dict[str, list[Cell]]:
@@ -23,19 +20,4 @@ def unabridged_release(assignment: Assignment) -> dict[str, list[Cell]]:
 
 
 def _cleared(assignment: Assignment, cell: Cell) -> Cell:
-    if not cell.is_answer or "#@param" in cell.source:
-        return cell
-
-    def option(name: str, default: object) -> str:
-        value = assignment.course.option(name, default, "ClearSolutions")
-        return str(value["python"] if isinstance(value, dict) else value)
-
-    if cell.kind == "code":
-        stub = option("code_stub", {"python": "# YOUR CODE HERE\nraise NotImplementedError()"})
-    else:
-        stub = option("text_stub", "YOUR ANSWER HERE")
-    stub = stub.replace("YOUR CODE HERE", _("YOUR CODE HERE")).replace("YOUR ANSWER HERE", _("YOUR ANSWER HERE"))
-    begin, end = map(re.escape, assignment.course.solution_markers)
-    region = re.compile(rf"^([ \t]*).*{begin}[\s\S]*?{end}.*", re.MULTILINE)
-    source, regions = region.subn(lambda found: indent(stub, found[1]), cell.source)
-    return cell.with_source(source if regions else stub)
+    return cell.with_source(translate_stubs(without_solution(assignment.course, cell))) if cell.is_answer else cell

@@ -1,7 +1,7 @@
 """Reading a quiz answer from a cell's text, as people type it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mlgrader.course.notebook import Cell
 from mlgrader.selfcheck.options import is_blank
@@ -28,3 +28,9 @@ def typed_answers(cells: Iterable[Cell]) -> dict[str, str]:
 
 def options_in(markdown: str) -> dict[str, str]:
     return {letter: " ".join(text.split()) for letter, text in _OPTION_LINE.findall(markdown)}
+
+
+def question_above(cells: Sequence[Cell], quiz: str) -> Cell:
+    """The Markdown cell above a quiz's answer."""
+    place = next((n for n, cell in enumerate(cells) if cell.grade_id == quiz), 0)
+    return next((cell for cell in reversed(cells[:place]) if cell.kind == "markdown"), Cell("markdown", ""))

@@ -28,6 +28,8 @@ class _Finder:
         self.cells = matching.cells
         self.place_of = matching.place_of
         self.master = matching.master
+        self._awaited: dict[int, int] = {}
+        """By index, the place that takes a cell unless its answer turns up elsewhere."""
 
     def has_work(self, place: int) -> bool:
         return self.master.is_work(self._text(place), self.master.cells[place])
@@ -44,13 +46,14 @@ class _Finder:
             return found == missing
         if not missing & self.master.tested:
             self.take_what_stands_there(place)
+        elif (index := self._standing_at(place)) is not None:
+            self._awaited.setdefault(index, place)
         return not self._missing(place)
 
     def take_what_stands_there(self, place: int) -> None:
         """It may be mere scratch work, so an answer whose names a test reads is first looked for everywhere."""
-        is_vacant = not self.has_work(place) and (self.master.cells[place].is_manual or not self._text(place))
-        if is_vacant and (nearby := self.matching.between_neighbours(place, "code")):
-            self._label(nearby[0], place)
+        if (index := self._standing_at(place)) is not None:
+            self._label(index, place)
 
     def find_code_anywhere(self, place: int) -> None:
         """The last definition counts, and code beats Markdown."""
@@ -83,6 +86,12 @@ class _Finder:
             self.matching.dropped |= {index for index in near if self.cells[index].kind != "code"}
             self._note(original.grade_id)
 
+    def _standing_at(self, place: int) -> int | None:
+        """The first of the student's own cells at a vacant place, but rather not one that an earlier place awaits."""
+        is_vacant = not self.has_work(place) and (self.master.cells[place].is_manual or not self._text(place))
+        nearby = self.matching.between_neighbours(place, "code") if is_vacant else []
+        return min(nearby, key=lambda index: self._awaited.get(index, place) != place, default=None)
+
     def _text(self, place: int) -> str:
         index = self.matching.index_of(place)
         return self.matching.answers.get(place, "" if index is None else self.cells[index].source)
@@ -97,7 +106,8 @@ class _Finder:
         return (asked & self.master.tested) - {name for s in own for name in s.binds | s.touches}
 
     def _own(self, index: int) -> list[Statement]:
-        source = unfenced(self.cells[index].source)
+        cell = self.cells[index]
+        source = cell.source if cell.kind == "code" else unfenced(cell.source)
         if index in self.place_of:
             return self.master.own_statements(source, self.master.cells[self.place_of[index]])
         return [statement for statement in statements(source) if not statement.is_stub]
@@ -165,7 +175,7 @@ class _Finder:
         beside = [i for i in free if positions[i] == positions[index] and self.cells[i].kind == "code"]
         around = [s for i in sorted({index, *beside}) for s in self._own(i)]
         # What uses the answer before it is made is scratch work.
-        made = next(n for n, statement in enumerate(around) if statement in wanted)
+        made = next((n for n, statement in enumerate(around) if statement.binds & names), 0)
         found = with_prerequisites(wanted, [s for n, s in enumerate(around) if n >= made or not s.touches & names])
         if index in beside:
             rest = [statement for statement in statements(self.cells[index].source) if statement not in wanted]

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from mlgrader.course.assignment import Assignment
 from mlgrader.errors import UserError
-from mlgrader.repair.quiz import options_in
+from mlgrader.repair.quiz import options_in, question_above
 from mlgrader.results.records import CellKey, Item
 from mlgrader.term import WeekStandings
 from mlgrader.term.records import Part
@@ -137,12 +137,8 @@ def _keys_in_graders(assignment: Assignment) -> dict[str, str]:
 
 
 def _options(assignment: Assignment, part: Part) -> dict[str, str]:
-    above = ""
-    for cell in (cell for notebook in assignment.notebooks.values() for cell in notebook.cells):
-        if cell.grade_id == part.id:
-            return options_in(above)
-        above = cell.source if cell.kind == "markdown" else above
-    return {}
+    cells = [cell for notebook in assignment.notebooks.values() for cell in notebook.cells]
+    return options_in(question_above(cells, part.id).source)
 
 
 def _poll(quiz: Question, texts: dict[str, str], key: str | None) -> Poll:

@@ -86,6 +86,11 @@ class Written(msgspec.Struct, kw_only=True):
     solution: str = ""
     """Set for display only, once solutions are published."""
 
+    @property
+    def auto_score(self) -> float | None:
+        """Only a blank needs no person."""
+        return None if self.answered else 0.0
+
 
 class Result(msgspec.Struct, kw_only=True):
     items: list[Item] = []

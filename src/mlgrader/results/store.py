@@ -1,12 +1,12 @@
 """Each student's last result, under a key of everything that it depends on."""
 
+from typing import Literal
+
 import msgspec
 
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import write_file
 from mlgrader.results.records import CellKey, Result
-
-FORMAT = 1
 
 
 class Stored(msgspec.Struct):
@@ -15,7 +15,7 @@ class Stored(msgspec.Struct):
     """Empty if the result must not be used again."""
     page: str = ""
     """A digest of what the feedback page was made from."""
-    format: int = FORMAT
+    format: Literal[1] = 1
 
 
 class Store:

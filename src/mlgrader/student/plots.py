@@ -18,10 +18,10 @@ def draw_figures_once(shell: Shell) -> None:
     from matplotlib.figure import Figure
 
     assert shell.display_formatter
-    shell.display_formatter.formatters["image/png"].for_type(Figure, _png)
+    shell.display_formatter.formatters["image/png"].for_type(Figure, png)
 
 
-def _png(figure: Any) -> bytes | None:
+def png(figure: Any) -> bytes | None:
     """To crop a figure, matplotlib first draws it unseen. Only a figure with a layout engine needs that."""
     if not figure.axes and not figure.lines:
         return None
@@ -30,7 +30,8 @@ def _png(figure: Any) -> bytes | None:
     with _ticks_placed_once(figure):
         box = figure.get_tightbbox()
         fits = all(figure.bbox_inches.contains(*corner) for corner in box.corners())
-        crop = _cut_out if fits and hasattr(figure.canvas, "buffer_rgba") else _printed
+        is_animated = any(artist.get_animated() for part in (figure, *figure.axes) for artist in part.get_children())
+        crop = _cut_out if fits and not is_animated and hasattr(figure.canvas, "buffer_rgba") else _printed
         return crop(figure, box.padded(_PADDING_INCHES))
 
 

@@ -23,7 +23,7 @@ def worker_pool(size: int, set_up: Callable[[], None] | None = None) -> Iterator
         yield pool
     except BrokenProcessPool as error:
         raise UserError(
-            "A worker process was killed, perhaps for lack of memory. Run again, with fewer --jobs."
+            "A worker process crashed or ran out of memory. Run again; `grade` needs less with fewer --jobs."
         ) from error
     finally:
         for worker in multiprocessing.active_children():

@@ -9,12 +9,13 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 """Set before NumPy is imported: OpenMP hangs after a fork, and the cores are shared out by submission."""
+BEFORE_IMPORTS = ONE_THREAD | {"MPLBACKEND": "agg"}
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def set_up_process() -> None:
     """The first step of each program of ours, before any large library is imported."""
-    os.environ.update(ONE_THREAD, MPLBACKEND="agg")
+    os.environ.update(BEFORE_IMPORTS)
     # jsonschema would spend over a second building a parser for a kind of address that no notebook holds.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Searching the libraries' objects for cycles, as they load and again at exit, takes a fifth of a short command.

@@ -1,6 +1,6 @@
 """From scores to marks: the course's policy, and where each student stands. docs/marks.md gives the rules."""
 
-from mlgrader.term.records import Points, Standing, Status, WeekStandings
+from mlgrader.term.records import Standing, WeekStandings
 from mlgrader.term.week import standings
 
-__all__ = ["Points", "Standing", "Status", "WeekStandings", "standings"]
+__all__ = ["Standing", "WeekStandings", "standings"]

@@ -53,7 +53,10 @@ def write_receipts(assignment: Assignment, receipts: Receipts) -> None:
 
 
 def graders_digest(assignment: Assignment) -> str:
-    folders = assignment.folder, assignment.course.graders(assignment.id)
+    """One digest after another. A stored one is compared for as many as it has."""
+    folders = [assignment.folder, assignment.course.graders(assignment.id)]
+    if assignment.has_graders:
+        folders.append(assignment.course.root / "data")
     return "".join(digest_files(files_in(folder, ["__pycache__", ".*"], links=True)) for folder in folders)
 
 

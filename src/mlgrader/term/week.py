@@ -82,7 +82,7 @@ class Week:
         recorded = read_recorded(self.assignment.course, self.assignment.id)
         students = [self.from_disk(student, recorded.get(student)) for student in self.everyone]
         warnings = self.warnings + self.receipts.problems
-        if self.receipts.graded_with not in ("", graders_digest(self.assignment)):
+        if not graders_digest(self.assignment).startswith(self.receipts.graded_with):
             warnings.append(f"Its source or graders have changed since it was graded. {self._grade_again}")
         return WeekStandings(self.assignment, self.due, self.parts, self.out_of, students, warnings)
 

@@ -25,7 +25,7 @@ from mlgrader.learner.folder import (
     study_folder_around,
     write_record,
 )
-from mlgrader.system.process import ONE_THREAD
+from mlgrader.system.process import BEFORE_IMPORTS
 
 DEFAULT_FOLDER = "my-work"
 
@@ -73,7 +73,7 @@ def run_jupyterlab(folder: Path, notebook: Path | None, *, browser: bool) -> int
     if notebook:
         command.append(f"--LabApp.default_url=/lab/tree/{quote(notebook.relative_to(folder).as_posix())}")
     # What `mlgrader` set for its own sake would keep plots out of the notebook, and a kernel to one core.
-    environment = {name: value for name, value in os.environ.items() if name not in (*ONE_THREAD, "MPLBACKEND")}
+    environment = {name: value for name, value in os.environ.items() if name not in BEFORE_IMPORTS}
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -46,7 +46,7 @@ def _engine_text() -> list[str]:
 def _assignment_text(assignment: Assignment) -> list[str]:
     """All that a student reads of one assignment: the notebook, and what its graders say."""
     graders = Graders(assignment)
-    (path,) = assignment.folder.glob("*.ipynb")
+    (path,) = assignment.notebook_files
     texts = english.text_in_cells(read_notebook(path).cells)
     for exercise in graders.exercises.values():
         texts += [*(test.title for test in graders.suite.tests[exercise]), *exercise.messages.values()]

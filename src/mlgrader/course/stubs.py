@@ -1,0 +1,28 @@
+"""What stands in place of a solution in the release, worked out without importing nbgrader."""
+
+import re
+from textwrap import indent
+
+from mlgrader.course.notebook import Cell
+from mlgrader.course.settings import Course
+from mlgrader.language import _
+
+_CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
+
+
+def without_solution(course: Course, cell: Cell) -> str:
+    """The cell's text after nbgrader's ClearSolutions. A quiz keeps its line."""
+    if not cell.is_answer or "#@param" in cell.source:
+        return cell.source
+    if cell.kind == "code":
+        stub = course.option("code_stub", {}, "ClearSolutions").get("python", _CODE_STUB)
+    else:
+        stub = course.option("text_stub", "YOUR ANSWER HERE", "ClearSolutions")
+    begin, end = map(re.escape, course.solution_markers)
+    region = re.compile(rf"^([ \t]*).*{begin}[\s\S]*?{end}.*", re.MULTILINE)
+    source, regions = region.subn(lambda found: indent(stub, found[1]), cell.source)
+    return source if regions else str(stub)
+
+
+def translate_stubs(source: str) -> str:
+    return source.replace("YOUR CODE HERE", _("YOUR CODE HERE")).replace("YOUR ANSWER HERE", _("YOUR ANSWER HERE"))
