@@ -19,6 +19,11 @@ from mlgrader.course.settings import Course
 from mlgrader.workflows.init import copy_course
 
 _PLOT_HEAVY_COPIES = 8
+_OWN_PLOTS = ("plt.hist([1, 2, 2, {}])", "plt.scatter(range(99), [{}] * 99)", "plt.imshow([[0, {}], [2, 3]])")
+
+
+def unconfigure(course: Path):
+    (course / "nbgrader_config.py").write_text("c = get_config()\n")
 
 
 class Bench:
@@ -45,7 +50,7 @@ class Bench:
         self._made += 1
         course = shutil.copytree(self.template, self.folder / f"course-{self._made}")
         if stock:
-            (course / "nbgrader_config.py").write_text("c = get_config()\n")
+            unconfigure(course)
         for student, notebook in islice(self._students(start + size), start, None):
             path = course / "submitted" / student / self.week / f"{self.week}.ipynb"
             path.parent.mkdir(parents=True)
@@ -71,6 +76,9 @@ class Bench:
                     cell["source"] = cell["source"].replace(":\n", f":\n    # Written by {student}.\n", 1)
         if kind == "looping" and int(student[-4:]) % 20 == 0:
             cells.append(_scratch("def sigmoid(z):\n    while True:\n        pass\n\n\nsigmoid(0)"))
+        if kind == "plot-heavy":
+            drawn = (plot.format(int(student[-4:])) for plot in _OWN_PLOTS)
+            cells += [_scratch(f"import matplotlib.pyplot as plt\n{plot}\nplt.show()") for plot in drawn]
         if kind == "messy":
             _mess_up(cells, random.Random(f"{self._seed} {student}"))
 

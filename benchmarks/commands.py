@@ -1,4 +1,4 @@
-"""Timing the other commands. The short ones are run three times, and the median counts."""
+"""Timing the other commands. Those with a target are run three times, and the median counts."""
 
 import shutil
 import statistics

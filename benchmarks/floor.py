@@ -1,20 +1,19 @@
 """Prints the CPU seconds that a submission's own code takes in a warm process: `floor.py WEEK`, in a course.
 
-For a classic assignment that is every cell, with plots drawn. With graders, it is the answers' definitions and the
-calls that the checks and examples make.
+For a classic assignment that is every cell, with plots drawn as mlgrader draws them.
+With graders, it is the answers' definitions and the calls that the checks and examples make.
 """
 
 import contextlib
-import io
 import os
 import pickle
 import sys
 import time
 from pathlib import Path
 
-from mlgrader.system.process import ONE_THREAD
+from mlgrader.system.process import BEFORE_IMPORTS
 
-os.environ.update(ONE_THREAD, MPLBACKEND="agg")
+os.environ.update(BEFORE_IMPORTS)
 
 from mlgrader.checks.graders import Graders
 from mlgrader.checks.subjects import example_arguments, quietly
@@ -40,7 +39,9 @@ if assignment.has_graders:
 else:
     import matplotlib.pyplot as plt
 
-    plt.show = lambda: (plt.savefig(io.BytesIO(), bbox_inches="tight"), plt.close("all"))
+    from mlgrader.student.plots import png
+
+    plt.show = lambda: (png(plt.gcf()), plt.close("all"))
     pairs = [zip(cells, source.cells, strict=True) for cells in submitted]
     programs = [[(ours if ours.is_test else own).source for own, ours in pair if own.kind == "code"] for pair in pairs]
 

@@ -46,7 +46,8 @@ class ClassOf200:
             classes.append(grade(bench, self.course))
             floors.append(peers.floor(bench, self.course, usable_cores()))
             ones.append(grade(bench, bench.course(1)))
-            if bench.is_classic and not _scores(stock_course).items() <= _scores(self.course).items():
+            theirs = _scores(stock_course)
+            if bench.is_classic and not (theirs and theirs.items() <= _scores(self.course).items()):
                 sys.exit("The scores differ from stock nbgrader's.")
         each, first = (statistics.median(values) for values in zip(*((line.each, line(1)) for line in lines)))
         self.stock = peers.Line(first - each, each)
@@ -76,7 +77,7 @@ def time_peers(timed: ClassOf200, figures: Figures):
         lines["Otter"] = peers.otter(bench)
     for peer, line in lines.items():
         sizes = SIZES[1:] if "two" in peer else SIZES
-        figures.add(bench.name, f"{peer}, clean", {f"{size:,}": amount(line(size)) for size in sizes})
+        figures.add(bench.name, f"{peer}, clean, extrapolated", {f"{size:,}": amount(line(size)) for size in sizes})
 
 
 def time_interfaces(timed: ClassOf200, figures: Figures, *, full: bool):
@@ -89,16 +90,20 @@ def time_interfaces(timed: ClassOf200, figures: Figures, *, full: bool):
         fresh = None if course is timed.course else grade(bench, course, interface, kind)
         measured[interface, kind, size] = result = known or fresh
         figures.add(bench.name, f"{interface}, {kind}", {f"{size:,}": amount(result.seconds)})
-        if kind != "looping" and _differ(_scores(course), clean):
-            figures.missed.append(f"{bench.name}, {interface}, {kind}, {size}: the scores of the clean class")
+        if kind != "looping":
+            _check_scores(course, clean, size, figures, f"{bench.name}, {interface}, {kind}, {size}")
         if (interface, kind) == (OURS, "clean") and not bench.is_classic:
             commands.time_on_a_class(bench, course, size, figures, timed.stock(size), timed.one.seconds)
         shutil.rmtree(course)
     ours = measured[WITH_OUR_CONFIG, "clean", 30].seconds
     what = f"{bench.name}, 30, {WITH_OUR_CONFIG}"
     figures.target(what, ours, "stock", timed.stock(30), at_least=targets.OUR_CONFIG_TIMES_STOCK)
-    for stock, label in ((False, "formgrader's button, our config"), (True, "formgrader's button, stock")):
-        figures.add(bench.name, label, {"1": amount(peers.formgrader_button(bench, stock=stock))})
+    for stock, label in ((False, "our config"), (True, "stock")):
+        figures.add(
+            bench.name,
+            f"formgrader's button, warm, {label}",
+            {"1": amount(peers.formgrader_button(bench, stock=stock))},
+        )
     if large := measured.get((OURS, "clean", 2000)):
         _compare_sizes(bench.name, timed.ours, large, figures)
 
@@ -121,9 +126,14 @@ def _compare_sizes(name: str, small: Measured, large: Measured, figures: Figures
     figures.target(what, large.peak_mb, "for 200", small.peak_mb, at_most=targets.MEMORY_GROWTH, unit="MB")
 
 
-def _differ(scores: dict, others: dict) -> bool:
-    """A score that awaits a person differs from none."""
-    return any(None not in (score, others.get(key)) and score != others[key] for key, score in scores.items())
+def _check_scores(course: Path, clean: dict, size: int, figures: Figures, what: str):
+    """The first students of every class gave the same answers, so each score is the clean class's, or awaits review."""
+    scores, first = _scores(course), sorted({student for student, _cell in clean})[:size]
+    expected = {key: score for key, score in clean.items() if key[0] in first}
+    if not expected or any(scores.get(key, "absent") not in (score, None) for key, score in expected.items()):
+        figures.missed.append(f"{what}: the scores of the clean class")
+    if held := {key[0] for key, score in expected.items() if score is not None and scores.get(key) is None}:
+        figures.add("sent to review", what, {"submissions": str(len(held))})
 
 
 def _scores(course: Path) -> dict:

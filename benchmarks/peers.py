@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import classic_courses
-from classes import Bench
+from classes import Bench, unconfigure
 from measure import run, run_together
 
 
@@ -38,6 +38,7 @@ def generate_feedback(bench: Bench, sample: int = 6) -> Line:
     courses = [bench.course(size) for size in (1, sample)]
     for course in courses:
         run(course, "mlgrader", "grade", bench.week)
+        unconfigure(course)
     one, some = (run(course, "nbgrader", "generate_feedback", bench.week, "--force").seconds for course in courses)
     return Line.through(one, some, sample)
 

@@ -18,7 +18,13 @@ from mlgrader.course.package import PACKAGE
 
 COURSES = [*TIMES_STOCK, "tiny"]
 IN_DEPTH = ("light", "week1")
-PARTS = ("peers", "interfaces", "commands", "cluster", "gradebook")
+PARTS = {
+    "peers": "one submission, two stock runs side by side, and Otter",
+    "interfaces": "each interface, size and kind of class, and the commands that read a graded class",
+    "commands": "the commands that need no class",
+    "cluster": "a scheduler and workers on loopback",
+    "gradebook": "the gradebook of 100,000 students",
+}
 
 
 def time_course(bench: Bench, figures: Figures, parts: list[str], *, full: bool):
@@ -43,7 +49,8 @@ def time_course(bench: Bench, figures: Figures, parts: list[str], *, full: bool)
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("courses", nargs="*", help=f"any of {', '.join(COURSES)}; all by default")
-    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS, help="what to time beside the class of 200")
+    parts = "; ".join(f"{name}: {what}" for name, what in PARTS.items())
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=[*PARTS], help=f"beside the class of 200. {parts}")
     parser.add_argument("--full", action="store_true", help="every interface on every kind and size of class: hours")
     parser.add_argument("--seed", type=int, default=random.randrange(10_000), help="of the classes; new by default")
     options = parser.parse_args()

@@ -18,6 +18,7 @@ from mlgrader.gradebook.scores import Entry, read_recorded, record
 from mlgrader.results.store import Store
 from mlgrader.system.process import usable_cores
 
+_OUR_MODULES = {"mlgrader.cluster.engine", "mlgrader.student"}
 _LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
@@ -29,7 +30,7 @@ def time_cluster(bench: Bench, figures: Figures):
             course = bench.course(size)
             before = _cpu(scheduler), _cpu(workers)
             client = run(course, "mlgrader", "grade", bench.week, "--scheduler", address)
-            _wait_until(lambda: not any("mlgrader" in " ".join(each.cmdline()) for each in family(workers)))
+            _wait_until(lambda: not any(_OUR_MODULES.intersection(each.cmdline()) for each in family(workers)))
             costs[size] = {"client": client.cpu, "scheduler": _cpu(scheduler) - before[0]}
             costs[size]["workers"] = _cpu(workers) - before[1]
             figures.add(bench.name, "`mlgrader grade --scheduler`, clean", {f"{size:,}": amount(client.seconds)})
