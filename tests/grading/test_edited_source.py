@@ -14,7 +14,7 @@ ANSWER = cell(
 def built_and_handed_in(course, check, answer):
     source = Notebook.of([ANSWER, check]).copy()
     source.save(course / "source/hw/one.ipynb")
-    configure(course, "c = get_config()")
+    configure(course, "c = get_config()", "c.ClearSolutions.code_stub = 'pass'")
     mlgrader("build", cwd=course)
     work = Notebook.read(course / "release/hw/one.ipynb").set("f", f"def double(x):\n    return {answer}")
     work.save(course / "submitted/a/hw/one.ipynb")

@@ -8,9 +8,11 @@ from support import Notebook, cell, configure, grade
 def graded(tmp_path):
     """A classic course whose one student fails both tests. What students may read holds the course itself."""
     course = tmp_path / "course"
-    (tmp_path / "shared.txt").write_text("1")
+    (tmp_path / "mlgrader-data").mkdir()
+    (tmp_path / "mlgrader-data/shared.txt").write_text("1")
+    (tmp_path / "link").symlink_to(course)
     tests = {
-        "reads": f"assert open({str(tmp_path / 'shared.txt')!r}).read() == '22'",
+        "reads": f"assert open({str(tmp_path / 'mlgrader-data/shared.txt')!r}).read() == '22'",
         "complains": "import sys; print('noise', file=sys.stderr)",
     }
     notebook = Notebook.of(
@@ -31,7 +33,7 @@ def test_shared_data_and_nbgraders_settings_count_but_a_files_time_does_not(grad
     for path in graded.glob("s*/**/*.ipynb"):
         path.touch()
     assert again() == (True, 0)
-    (graded.parent / "shared.txt").write_text("22")
+    (graded.parent / "mlgrader-data/shared.txt").write_text("22")
     assert again() == (False, 1)
     configure(graded, "c.IgnorePattern.enabled = True", "c.IgnorePattern.pattern = 'noise'")
     assert again() == (False, 2)

@@ -66,11 +66,15 @@ def test_an_answer_built_over_several_cells_is_taken_whole(tmp_path):
         return Notebook.of([cell(answer, grade_id="words", solution=True), test])
 
     with_words("### BEGIN SOLUTION\nwords = ['a', 'b']\n### END SOLUTION").save(tmp_path / "source/hw/one.ipynb")
-    work = with_words("").add("words = list('cba')").add("words.sort()").add("words = words[:2]")
-    assert grade(tmp_path, hand_in(tmp_path / "inbox", {"a": work}), week="hw", status=0).scores == {"a": 1}
+    students = {
+        "in-steps": with_words("").add("words = list('cba')").add("words.sort()").add("words = words[:2]"),
+        "second-try": with_words("").add("words = 'ba'\nwords.reverse()").add("words = list('ba')\nwords.sort()"),
+    }
+    graded = grade(tmp_path, hand_in(tmp_path / "inbox", students), week="hw", status=0)
+    assert graded.scores == dict.fromkeys(students, 1)
 
 
-def test_a_misspelt_answer_is_not_shown_to_the_marker_as_the_next_one(tmp_path):
+def test_the_marker_sees_the_right_one_of_two_unlabelled_cells(tmp_path):
     def with_answers(total, shown):
         cells = [
             cell(total, grade_id="total", solution=True),
@@ -81,6 +85,10 @@ def test_a_misspelt_answer_is_not_shown_to_the_marker_as_the_next_one(tmp_path):
 
     solutions = (f"### BEGIN SOLUTION\n{code}\n### END SOLUTION" for code in ("total = 7", "print(total)"))
     with_answers(*solutions).save(tmp_path / "source/hw/one.ipynb")
-    work = with_answers("totl = 7", "print('seven')").stripped()
-    grade(tmp_path, hand_in(tmp_path / "inbox", {"a": work}), week="hw", status=0)
-    assert Notebook.read(tmp_path / "autograded/a/hw/one.ipynb")["shown"]["source"] == "print('seven')"
+    students = {
+        "misspelt": with_answers("totl = 7", "print('seven')"),
+        "moved": with_answers("", "print('seven')").remove("total").add("1 + 1", "test_total").add("total = 7"),
+    }
+    grade(tmp_path, hand_in(tmp_path / "inbox", {name: nb.stripped() for name, nb in students.items()}), week="hw")
+    for name in students:
+        assert Notebook.read(tmp_path / "autograded" / name / "hw/one.ipynb")["shown"]["source"] == "print('seven')"

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -83,6 +84,11 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
         yield folder
     finally:
         remove_tree(folder)
+
+
+def is_scratch_folder(folder: Path) -> bool:
+    is_named_so = re.fullmatch(rf"{SCRATCH_PREFIX}\w{{8}}", folder.name)
+    return bool(is_named_so) and folder.parent.samefile(tempfile.gettempdir())
 
 
 def remove_tree(folder: Path) -> None:

@@ -92,6 +92,11 @@ class Course:
         return [self.root / path for path in self.settings.readable]
 
     @property
+    def autotest_templates(self) -> dict[str, Path]:
+        """nbgrader's file for all assignments, if there is one."""
+        return {path.name: path for path in self.root.glob("autotests.yml")}
+
+    @property
     def solution_markers(self) -> list[str]:
         return [
             self.option(f"{side}_solution_delimeter", f"{side.upper()} SOLUTION", "ClearSolutions")

@@ -12,16 +12,17 @@ _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 def without_solution(course: Course, cell: Cell) -> str:
     """The cell's text after nbgrader's ClearSolutions. A quiz keeps its line."""
-    if not cell.is_answer or "#@param" in cell.source:
+    if not cell.is_answer:
         return cell.source
     if cell.kind == "code":
-        stub = course.option("code_stub", {}, "ClearSolutions").get("python", _CODE_STUB)
+        stubs = course.option("code_stub", {}, "ClearSolutions")
+        stub = stubs if isinstance(stubs, str) else stubs.get("python", _CODE_STUB)
     else:
         stub = course.option("text_stub", "YOUR ANSWER HERE", "ClearSolutions")
     begin, end = map(re.escape, course.solution_markers)
     region = re.compile(rf"^([ \t]*).*{begin}[\s\S]*?{end}.*", re.MULTILINE)
     source, regions = region.subn(lambda found: indent(stub, found[1]), cell.source)
-    return source if regions else str(stub)
+    return source if regions or "#@param" in source else str(stub)
 
 
 def translate_stubs(source: str) -> str:

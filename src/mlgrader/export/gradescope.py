@@ -104,9 +104,10 @@ def _course_files(assignment: Assignment) -> dict[str, bytes]:
     course = assignment.course
     if course.root != course.opened_at or not assignment.folder.is_relative_to(course.root):
         raise UserError(f"A Gradescope zip needs {CONFIG_FILE} and the source to lie in the course's own folder.")
-    paths = [*files_in(assignment.folder, [*LITTER, ".*"], links=True).values(), *assignment.data_files.values()]
+    source = files_in(assignment.folder, LITTER, links=True)
+    paths = [path for name, path in source.items() if "/." not in f"/{name}" or name in assignment.data_files]
     paths += [path for name, path in assignment.grader_files.items() if "/." not in name]
-    paths += [*course.root.glob("*.py"), course.root / "autotests.yml"]
+    paths += [*course.root.glob("*.py"), *course.autotest_templates.values()]
     paths += [course.root / course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer")]
     paths += course_catalogues(course, assignment.id).values()
     inside = (path for path in paths if path.is_file() and path.is_relative_to(course.root))

@@ -1,13 +1,14 @@
 """A digest of all that a result depends on. While it holds, the submission is not graded again."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from mlgrader.course.assignment import Assignment
 from mlgrader.course.catalogue import catalogue_files
-from mlgrader.course.files import LITTER, SCRATCH_PREFIX, digest, digest_files, files_in
+from mlgrader.course.files import LITTER, digest, digest_files, is_scratch_folder
 from mlgrader.course.package import package_files
 from mlgrader.gradebook.structure import registered
 from mlgrader.grading.submission import own_files
@@ -38,6 +39,7 @@ def circumstances(assignment: Assignment) -> str:
     catalogues = catalogue_files(course, assignment.id, course.settings.language)
     return digest(
         [digest_files(files) for files in (package_files(), assignment.grader_files, assignment.data_files)],
+        digest_files(course.autotest_templates),
         digest_files({path.name: path for path in catalogues}),
         assignment.notebooks,
         course.settings,
@@ -55,13 +57,18 @@ def _outline(path: Path, course: Path) -> list[tuple[Path, int, int]]:
     A course or a scratch folder that lies inside it is closed to students, and changes with each run.
     """
     path = path.resolve()
-    files = [path] if path.is_file() else list(files_in(path, [*LITTER, f"{SCRATCH_PREFIX}*"], links=True).values())
-    if course.is_relative_to(path):
-        files = [file for file in files if not file.is_relative_to(course)]
+    files = [path] if path.is_file() else []
+    for parent, folders, names in os.walk(path):
+        folder = Path(parent)
+        if folder == course or folder.name in LITTER or is_scratch_folder(folder):
+            folders.clear()
+        else:
+            links = [name for name in folders if (folder / name).is_symlink()]
+            files += [folder / name for name in names + links if name not in LITTER]
     outline = []
-    for file in files:
+    for file in sorted(files):
         with contextlib.suppress(FileNotFoundError):
-            status = file.stat()
+            status = file.lstat()
             outline.append((file, status.st_size, status.st_mtime_ns))
     return outline
 

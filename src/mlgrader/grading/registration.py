@@ -46,7 +46,7 @@ def _has_autotests(assignment: Assignment) -> bool:
 def _origin(assignment: Assignment, found: dict[str, dict[str, Registered]]) -> bytes:
     """nbgrader writes an AUTOTEST from a run of the source, so only a record can tell what it was made from."""
     code = [cell.source for notebook in assignment.notebooks.values() for cell in notebook.cells if cell.kind == "code"]
-    return digest(code, digest_files(assignment.data_files), found).encode()
+    return digest(code, digest_files(assignment.course.autotest_templates | assignment.data_files), found).encode()
 
 
 def _is_current(cells: list[Cell], known: dict[str, Registered], graders: "Graders | None") -> bool:

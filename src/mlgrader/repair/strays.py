@@ -28,8 +28,8 @@ class _Finder:
         self.cells = matching.cells
         self.place_of = matching.place_of
         self.master = matching.master
-        self._awaited: dict[int, int] = {}
-        """By index, the place that takes a cell unless its answer turns up elsewhere."""
+        self._awaited: set[int] = set()
+        """The cells that an exercise takes unless its answer turns up elsewhere."""
 
     def has_work(self, place: int) -> bool:
         return self.master.is_work(self._text(place), self.master.cells[place])
@@ -44,16 +44,19 @@ class _Finder:
             found = missing & {name for index in holders for name in self._strayed(index)}
             self._adopt(holders[-1], place, found)
             return found == missing
-        if not missing & self.master.tested:
+        standing = self._standing_at(place)
+        if missing & self.master.tested:
+            self._awaited.update(standing[:1])
+        elif len(standing) > 1 and standing[0] in self._awaited:
+            return True  # Which of them is this answer shows when the earlier exercise has been looked for.
+        else:
             self.take_what_stands_there(place)
-        elif (index := self._standing_at(place)) is not None:
-            self._awaited.setdefault(index, place)
         return not self._missing(place)
 
     def take_what_stands_there(self, place: int) -> None:
         """It may be mere scratch work, so an answer whose names a test reads is first looked for everywhere."""
-        if (index := self._standing_at(place)) is not None:
-            self._label(index, place)
+        if standing := self._standing_at(place):
+            self._label(standing[0], place)
 
     def find_code_anywhere(self, place: int) -> None:
         """The last definition counts, and code beats Markdown."""
@@ -86,11 +89,10 @@ class _Finder:
             self.matching.dropped |= {index for index in near if self.cells[index].kind != "code"}
             self._note(original.grade_id)
 
-    def _standing_at(self, place: int) -> int | None:
-        """The first of the student's own cells at a vacant place, but rather not one that an earlier place awaits."""
+    def _standing_at(self, place: int) -> list[int]:
+        """The student's own cells where an answer's cell is missing."""
         is_vacant = not self.has_work(place) and (self.master.cells[place].is_manual or not self._text(place))
-        nearby = self.matching.between_neighbours(place, "code") if is_vacant else []
-        return min(nearby, key=lambda index: self._awaited.get(index, place) != place, default=None)
+        return self.matching.between_neighbours(place, "code") if is_vacant else []
 
     def _text(self, place: int) -> str:
         index = self.matching.index_of(place)
@@ -174,9 +176,10 @@ class _Finder:
         free, positions = self.matching.free(), self.matching.positions()
         beside = [i for i in free if positions[i] == positions[index] and self.cells[i].kind == "code"]
         around = [s for i in sorted({index, *beside}) for s in self._own(i)]
-        # What uses the answer before it is made is scratch work.
-        made = next((n for n, statement in enumerate(around) if statement.binds & names), 0)
-        found = with_prerequisites(wanted, [s for n, s in enumerate(around) if n >= made or not s.touches & names])
+        made = {name: _made_at(name, around, wanted) for name in names}
+        # What uses the answer before it is made is scratch work, or an earlier attempt.
+        useful = [s for n, s in enumerate(around) if all(n >= made[name] for name in s.touches & names)]
+        found = with_prerequisites(wanted, useful)
         if index in beside:
             rest = [statement for statement in statements(self.cells[index].source) if statement not in wanted]
             self.cells[index] = self.cells[index].with_source(_joined(rest))
@@ -200,6 +203,12 @@ class _Finder:
 
     def _note(self, name: str) -> None:
         self.matching.notes.append(_("The answer to {name} was found in another cell.").format(name=name))
+
+
+def _made_at(name: str, around: list[Statement], wanted: list[Statement]) -> int:
+    """Where the value that the wanted statements work on was begun."""
+    first = next((n for n, s in enumerate(around) if s in wanted and name in s.binds), len(around))
+    return max((n for n, s in enumerate(around[: first + 1]) if name in s.binds - s.reads), default=0)
 
 
 def _is_placeholder(statement: Statement, names: set[str], answer_comes_first: bool) -> bool:

@@ -48,7 +48,10 @@ class _WarmEngine:
         return self._engine
 
     def _key_of(self, assignment: Assignment) -> str:
-        return digest(assignment.folder, circumstances(assignment), registered(assignment.course, assignment.id))
+        """The sandbox holds on to the very files and folders that were readable when it began."""
+        course = assignment.course
+        shared = [path.stat().st_ino for path in course.readable if path.exists()]
+        return digest(assignment.folder, circumstances(assignment), registered(course, assignment.id), shared)
 
 
 _warm = _WarmEngine()
