@@ -112,11 +112,7 @@ def _is_timed(bench: Bench, interface: str, kind: str, size: int, *, full: bool)
     """Unless `full`, the slowest combinations are left out."""
     if kind == "looping":
         return (interface, size) == (OURS, CLASS) and not bench.is_classic
-    if full or size == 30:
-        return True
-    if interface != OURS:
-        return kind == "clean" and size == 1
-    return size == CLASS or (kind == "clean" and (size == 1 or not bench.is_classic))
+    return full or size <= CLASS or (interface, kind) in {(OURS, "clean"), (OURS, "messy"), (TRUSTING, "clean")}
 
 
 def _compare_sizes(name: str, small: Measured, large: Measured, figures: Figures):
@@ -133,7 +129,7 @@ def _check_scores(course: Path, clean: dict, size: int, figures: Figures, what: 
     if not expected or any(scores.get(key, "absent") not in (score, None) for key, score in expected.items()):
         figures.missed.append(f"{what}: the scores of the clean class")
     if held := {key[0] for key, score in expected.items() if score is not None and scores.get(key) is None}:
-        figures.add("sent to review", what, {"submissions": str(len(held))})
+        figures.add("left to a person, unlike the clean class", what, {"submissions": str(len(held))})
 
 
 def _scores(course: Path) -> dict:

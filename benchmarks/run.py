@@ -32,7 +32,7 @@ def time_course(bench: Bench, figures: Figures, parts: list[str], *, full: bool)
         scaling.time_writer(bench, figures, [2000, 20_000])
         return
     in_depth = bench.name in IN_DEPTH
-    timed = grading.ClassOf200(bench, rounds=3 if in_depth else 1, sample=5 if in_depth else 2)
+    timed = grading.ClassOf200(bench, rounds=3 if in_depth or bench.is_classic else 1, sample=5 if in_depth else 2)
     timed.report(figures)
     if in_depth and "peers" in parts:
         grading.time_peers(timed, figures)
@@ -51,7 +51,7 @@ def main():
     parser.add_argument("courses", nargs="*", help=f"any of {', '.join(COURSES)}; all by default")
     parts = "; ".join(f"{name}: {what}" for name, what in PARTS.items())
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=[*PARTS], help=f"beside the class of 200. {parts}")
-    parser.add_argument("--full", action="store_true", help="every interface on every kind and size of class: hours")
+    parser.add_argument("--full", action="store_true", help="also the slowest classes of 2,000: two hours more")
     parser.add_argument("--seed", type=int, default=random.randrange(10_000), help="of the classes; new by default")
     options = parser.parse_args()
     if unknown := set(options.courses) - set(COURSES):

@@ -154,6 +154,7 @@ def messy(classic):
     )
     students["needs-package"] = classic.right().set("double", f"import absent\n{DOUBLE}")
     students["answer-below"] = classic.right().set("explain", "YOUR ANSWER HERE").add("It adds.", kind="markdown")
+    students["question-copied"] = classic.right().set("explain", "").add("Explain it.", "load", "markdown")
     course = classic.with_class("messy", students)
     later = course / "hw/in/tells-later/two.ipynb"
     Notebook.read(later).set("answer", "raise ValueError(open('seen').read())").save(later)
@@ -168,6 +169,16 @@ def test_right_work_gets_its_marks(messy, student):
 
 def test_a_written_answer_in_a_new_cell_awaits_its_mark(messy):
     assert auto_scores(messy.course)["answer-below", "explain"] is None
+
+
+def test_a_copy_of_the_lessons_text_is_no_written_answer(messy):
+    assert auto_scores(messy.course)["question-copied", "explain"] == 0
+
+
+def test_lost_labels_get_one_note(messy):
+    assert messy.graded["no-metadata"]["notes"] == [
+        "The cells had no labels, so the answers were found by name and place."
+    ]
 
 
 def test_a_missing_package_goes_to_review(messy):

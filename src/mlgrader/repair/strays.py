@@ -1,5 +1,6 @@
 """Finding the answers that are not in their own cells. Nothing that a student wrote is lost on the way."""
 
+from mlgrader.course.notebook import squeezed
 from mlgrader.language import _
 from mlgrader.repair.matching import Matching
 from mlgrader.repair.program import with_prerequisites
@@ -80,7 +81,8 @@ class _Finder:
         """Any text that could be the answer is shown to the marker: a doubt must not end as an automatic 0."""
         original = self.master.cells[place]
         near = [i for kind in ("markdown", "raw", "code") for i in self.matching.between_neighbours(place, kind)]
-        far = [index for index in self.matching.free() if self.cells[index].kind != "code"]
+        prose = (index for index in self.matching.free() if self.cells[index].kind != "code")
+        far = [index for index in prose if squeezed(self.cells[index].source) not in self.master.places_by_text]
         near, far = ([i for i in each if self.master.is_work(self.cells[i].source, original)] for each in (near, far))
         added = self._added_to_question(place)
         found = near or (far if not added and len(far) <= _FEW_STRAYS else [])
@@ -202,7 +204,11 @@ class _Finder:
         return added.strip() if not before.strip() and self.master.is_work(added, self.master.cells[place]) else ""
 
     def _note(self, name: str) -> None:
-        self.matching.notes.append(_("The answer to {name} was found in another cell.").format(name=name))
+        notes = self.matching.notes
+        if any(cell.grade_id for cell in self.cells):
+            notes.append(_("The answer to {name} was found in another cell.").format(name=name))
+        elif (note := _("The cells had no labels, so the answers were found by name and place.")) not in notes:
+            notes.append(note)
 
 
 def _made_at(name: str, around: list[Statement], wanted: list[Statement]) -> int:
