@@ -8,12 +8,11 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 import threading
 import weakref
 from pathlib import Path
 
-from mlgrader.course.files import SCRATCH_PREFIX, remove_tree
+from mlgrader.course.files import new_scratch_folder, remove_tree
 from mlgrader.system.process import BEFORE_IMPORTS
 
 
@@ -41,7 +40,7 @@ class Relay:
                 return b""
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
+        folder = new_scratch_folder()
         self._engine = subprocess.Popen(
             [sys.executable, "-P", "-m", "mlgrader.cluster.engine", str(folder)],
             stdin=subprocess.PIPE,

@@ -63,6 +63,11 @@ class Assignment:
             raise UserError(f"{self.folder} must hold one notebook, since the assignment has graders.")
         return notebooks
 
+    @property
+    def cells(self) -> list[Cell]:
+        """Those of all its notebooks."""
+        return [cell for notebook in self.notebooks.values() for cell in notebook.cells]
+
     @cached_property
     def data_files(self) -> dict[str, Path]:
         """The files that students get beside the notebooks."""

@@ -12,7 +12,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store", ".git")
-SCRATCH_PREFIX = "mlgrader-"
+_SCRATCH_PREFIX = "mlgrader-"
 
 
 def files_in(folder: Path, ignore: Iterable[str] = (), *, links: bool = False) -> dict[str, Path]:
@@ -79,15 +79,20 @@ def replacing(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=parent)).resolve()
+    folder = new_scratch_folder(parent)
     try:
         yield folder
     finally:
         remove_tree(folder)
 
 
+def new_scratch_folder(parent: Path | None = None) -> Path:
+    """The caller removes it."""
+    return Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent)).resolve()
+
+
 def is_scratch_folder(folder: Path) -> bool:
-    is_named_so = re.fullmatch(rf"{SCRATCH_PREFIX}\w{{8}}", folder.name)
+    is_named_so = re.fullmatch(rf"{_SCRATCH_PREFIX}\w{{8}}", folder.name)
     return bool(is_named_so) and folder.parent.samefile(tempfile.gettempdir())
 
 

@@ -104,6 +104,10 @@ class Course:
         ]
 
     @property
+    def text_stub(self) -> str:
+        return str(self.option("text_stub", "YOUR ANSWER HERE", "ClearSolutions"))
+
+    @property
     def state(self) -> Path:
         """Where mlgrader keeps what nbgrader has no place for."""
         return self.root / ".mlgrader"

@@ -18,7 +18,7 @@ def without_solution(course: Course, cell: Cell) -> str:
         stubs = course.option("code_stub", {}, "ClearSolutions")
         stub = stubs if isinstance(stubs, str) else stubs.get("python", _CODE_STUB)
     else:
-        stub = course.option("text_stub", "YOUR ANSWER HERE", "ClearSolutions")
+        stub = course.text_stub
     begin, end = map(re.escape, course.solution_markers)
     region = re.compile(rf"^([ \t]*).*{begin}[\s\S]*?{end}.*", re.MULTILINE)
     source, regions = region.subn(lambda found: indent(stub, found[1]), cell.source)

@@ -23,7 +23,8 @@ def registered_masters(assignment: Assignment, graders: "Graders | None") -> dic
 
 def _registered(assignment: Assignment, graders: "Graders | None") -> dict[str, dict[str, Registered]]:
     found = registered(assignment.course, assignment.id)
-    stamp, has_autotests = assignment.course.state / "autotests" / assignment.id, _has_autotests(assignment)
+    has_autotests = any(_AUTOTEST in cell.source for cell in assignment.cells)
+    stamp = assignment.course.state / "autotests" / assignment.id
     is_current = found.keys() == assignment.notebooks.keys() and all(
         _is_current(notebook.cells, found[name], graders) for name, notebook in assignment.notebooks.items()
     )
@@ -39,13 +40,9 @@ def _registered(assignment: Assignment, graders: "Graders | None") -> dict[str, 
     return found
 
 
-def _has_autotests(assignment: Assignment) -> bool:
-    return any(_AUTOTEST in cell.source for notebook in assignment.notebooks.values() for cell in notebook.cells)
-
-
 def _origin(assignment: Assignment, found: dict[str, dict[str, Registered]]) -> bytes:
     """nbgrader writes an AUTOTEST from a run of the source, so only a record can tell what it was made from."""
-    code = [cell.source for notebook in assignment.notebooks.values() for cell in notebook.cells if cell.kind == "code"]
+    code = [cell.source for cell in assignment.cells if cell.kind == "code"]
     return digest(code, digest_files(assignment.course.autotest_templates | assignment.data_files), found).encode()
 
 

@@ -108,7 +108,7 @@ class Master:
 def masters_of(assignment: Assignment, released: dict[str, list[Cell]]) -> dict[str, Master]:
     """`released` is each notebook's cells as students get them, but with their hidden parts."""
     course = assignment.course
-    stub = course.option("text_stub", "YOUR ANSWER HERE", "ClearSolutions")
+    stub = course.text_stub
     stubs = frozenset(squeezed(read_catalogue(course, "", code).get(stub, stub)) for code in get_args(Language))
     hidden = hidden_regions(course)
     ignores = course.option("enabled", False, "IgnorePattern")
@@ -127,7 +127,7 @@ def masters_of(assignment: Assignment, released: dict[str, list[Cell]]) -> dict[
 
 
 def _modules(assignment: Assignment) -> tuple[str, ...]:
-    cells = (cell for notebook in assignment.notebooks.values() for cell in notebook.cells if not cell.is_answer)
+    cells = (cell for cell in assignment.cells if not cell.is_answer)
     written = [match[1] for cell in cells if (match := _WRITTEN_FILE.match(cell.source))]
     names = {*assignment.data_files, *written} - set(assignment.students_own_files)
     return tuple(sorted(name for name in names if name.endswith(".py")))

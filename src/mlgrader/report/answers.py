@@ -137,8 +137,7 @@ def _keys_in_graders(assignment: Assignment) -> dict[str, str]:
 
 
 def _options(assignment: Assignment, part: Part) -> dict[str, str]:
-    cells = [cell for notebook in assignment.notebooks.values() for cell in notebook.cells]
-    return options_in(question_above(cells, part.id).source)
+    return options_in(question_above(assignment.cells, part.id).source)
 
 
 def _poll(quiz: Question, texts: dict[str, str], key: str | None) -> Poll:

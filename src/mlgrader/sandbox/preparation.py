@@ -42,7 +42,7 @@ def launching(assignment: Assignment, *, trust: bool, secret: Iterable[Path] = (
 
 def _libraries(assignment: Assignment) -> list[str]:
     modules = ["numpy", "mlgrader.selfcheck.examples"] if assignment.has_graders else ["numpy"]
-    code = "\n".join(cell.source for nb in assignment.notebooks.values() for cell in nb.cells if cell.kind == "code")
+    code = "\n".join(cell.source for cell in assignment.cells if cell.kind == "code")
     for module, names in _IMPORT.findall(code):
         modules += [module, *(f"{module}.{name.split()[0]}" for name in names.split(",") if name.strip())]
     return list(dict.fromkeys(modules))
