@@ -11,12 +11,11 @@ import nbformat
 from measure import run
 from nbclient import NotebookClient
 
-from mlgrader.audit.synthetic import synthetic_class
-from mlgrader.checks.graders import Graders
-from mlgrader.course.assignment import Assignment
+from mlgrader.authoring.audit.synthetic import synthetic_class
+from mlgrader.authoring.init import copy_course
 from mlgrader.course.notebook import dump_notebook, read_notebook
 from mlgrader.course.settings import Course
-from mlgrader.workflows.init import copy_course
+from mlgrader.questions.assignment import Assignment
 
 _PLOT_HEAVY_COPIES = 8
 _OWN_PLOTS = ("plt.hist([1, 2, 2, {}])", "plt.scatter(range(99), [{}] * 99)", "plt.imshow([[0, {}], [2, 3]])")
@@ -63,8 +62,8 @@ class Bench:
         if self.is_classic:
             yield from classic_courses.synthetic_class(release, size, self._seed)
             return
-        graders = Graders(Assignment.open(Course.open(self.template), self.week))
-        for student, notebook in islice(synthetic_class(graders, read_notebook(release), 9999, self._seed), size):
+        assignment = Assignment.open(Course.open(self.template), self.week)
+        for student, notebook in islice(synthetic_class(assignment, read_notebook(release), 9999, self._seed), size):
             yield student, json.loads(dump_notebook(notebook))
 
     def _as_handed_in(self, cells: list, student: str, kind: str):

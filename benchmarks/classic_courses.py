@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from mlgrader.workflows.new import HOOK
+from mlgrader.authoring.new import HOOK
 
 _SETUP = """\
 import matplotlib.pyplot as plt

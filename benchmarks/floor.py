@@ -11,26 +11,22 @@ import sys
 import time
 from pathlib import Path
 
-from mlgrader.system.process import BEFORE_IMPORTS
+from mlgrader.sandbox.process import BEFORE_IMPORTS
 
 os.environ.update(BEFORE_IMPORTS)
 
-from mlgrader.checks.graders import Graders
 from mlgrader.checks.subjects import example_arguments, quietly
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.notebook import read_notebook
+from mlgrader.course.program import extract
 from mlgrader.course.settings import Course
-from mlgrader.repair.program import Lesson, extract
+from mlgrader.questions.assignment import Assignment
 
 assignment = Assignment.open(Course.open(Path()), sys.argv[1])
 (source,) = assignment.notebooks.values()
 submitted = [read_notebook(path).cells for path in sorted(Path("submitted").rglob("*.ipynb"))[:12]]
 calls = []
-if assignment.has_graders:
-    graders = Graders(assignment)
-    programs = [
-        [s.source for s in extract(cells, Lesson.of(source.cells, graders.exercises)).steps] for cells in submitted
-    ]
+if graders := assignment.graders:
+    programs = [[s.source for s in extract(cells, assignment.lesson).steps] for cells in submitted]
     for name, exercise in graders.exercises.items():
         calls += [(name, example_arguments(name, code)) for code in exercise.examples]
         for test in graders.suite.tests[exercise]:
@@ -39,7 +35,7 @@ if assignment.has_graders:
 else:
     import matplotlib.pyplot as plt
 
-    from mlgrader.student.plots import png
+    from mlgrader.sandbox.child.plots import png
 
     plt.show = lambda: (png(plt.gcf()), plt.close("all"))
     pairs = [zip(cells, source.cells, strict=True) for cells in submitted]

@@ -15,7 +15,7 @@ from classes import Bench
 from figures import Figures, amount
 from measure import Measured, median, run
 
-from mlgrader.system.process import usable_cores
+from mlgrader.sandbox.process import usable_cores
 
 CLASS = 200
 SIZES = (1, 30, CLASS, 2000)

@@ -23,7 +23,7 @@ PARTS = {
     "interfaces": "each interface, size and kind of class, and the commands that read a graded class",
     "commands": "the commands that need no class",
     "cluster": "a scheduler and workers on loopback",
-    "gradebook": "the gradebook of 100,000 students",
+    "gradebook": "the records of 100,000 students",
 }
 
 

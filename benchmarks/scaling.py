@@ -3,8 +3,11 @@
 import contextlib
 import json
 import shutil
+import statistics
 import subprocess
 import time
+import timeit
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
@@ -12,13 +15,14 @@ from classes import Bench
 from figures import Figures, amount
 from measure import BIN, family, run
 
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.settings import Course
-from mlgrader.gradebook.scores import Entry, read_recorded, record
-from mlgrader.results.store import Store
-from mlgrader.system.process import usable_cores
+from mlgrader.intake import Person
+from mlgrader.questions.assignment import Assignment
+from mlgrader.records.record import Record
+from mlgrader.records.week import Week
+from mlgrader.sandbox.process import usable_cores
 
-_OUR_MODULES = {"mlgrader.cluster.engine", "mlgrader.student"}
+_OUR_MODULES = {"mlgrader.grading.cluster.engine", "mlgrader.sandbox.child"}
 _LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
@@ -52,20 +56,38 @@ def time_writer(bench: Bench, figures: Figures, sizes: list[int]):
 
 
 def time_gradebook(bench: Bench, figures: Figures, sizes: list[int]):
-    """One result is written for ever more students, in the batches of a class of the last size, and read back."""
+    """One result is written for ever more students, into the record and the gradebook."""
     folder = bench.course(1)
     run(folder, "mlgrader", "grade", bench.week)
-    course = Course.open(folder)
-    result = Store(Assignment.open(course, bench.week)).read(*course.students(bench.week)).result
+    assignment = Assignment.open(Course.open(folder), bench.week)
+    (record,) = Week(assignment).records(assignment.course.students(bench.week))
     batch = sizes[-1] // 100
     for start in range(0, sizes[-1], batch):
         students, began = [f"student-{number}" for number in range(start, start + batch)], time.perf_counter()
-        record(course, bench.week, [Entry(student, result) for student in students])
-        read_recorded(course, bench.week, students)
+        week = Week(assignment)
+        week.receive([(Person(student), record.attempt) for student in students])
+        list(week.add_results(dict.fromkeys(students, (record.result, "")), record.grading.source))
         if start + batch in sizes:
             each = amount((time.perf_counter() - began) / batch * 1000, "ms")
-            size = amount((folder / "gradebook.db").stat().st_size / 2**20, "MB")
-            figures.add(f"gradebook of {bench.name}", f"{start + batch:,}", {"time for each": each, "size": size})
+            size = sum((folder / name).stat().st_size for name in ("gradebook.db", ".mlgrader/record.db")) / 2**20
+            cells = {"time for each": each, "size": amount(size, "MB")} | _time_one_student(assignment, record)
+            figures.add(f"records of {bench.name}", f"{start + batch:,}", cells)
+
+
+def _time_one_student(assignment: Assignment, record: Record) -> dict[str, str]:
+    """What a server would do for one request, each time with a new `Week`: the median of nine."""
+    student, question = record.person, record.result.items[0]
+    notebook = (assignment.course.state / "files" / record.attempt.notebooks[question.notebook]).read_bytes()
+    steps = {
+        "hand in": lambda week: week.hand_in(student, {question.notebook: notebook}, datetime.now(UTC)),
+        "add the result": lambda week: list(week.add_results({student.id: (record.result, "")}, "")),
+        "set a mark": lambda week: week.set_mark(student.id, question.key, 0, by="benchmark"),
+        "read": lambda week: week.standing(student.id),
+    }
+    times = {
+        name: timeit.repeat(lambda s=step: s(Week(assignment)), number=1, repeat=9) for name, step in steps.items()
+    }
+    return {name: amount(statistics.median(each) * 1000, "ms") for name, each in times.items()}
 
 
 @contextlib.contextmanager

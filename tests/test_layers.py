@@ -1,28 +1,62 @@
 """Imports point one way."""
 
-import re
+import ast
+from graphlib import TopologicalSorter
 
+import pytest
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "mlgrader"
-LAYERS = """
-    errors language system nbgrader_setup selfcheck wire student course repair intake sandbox results checks scoring
-    gradebook term feedback build audit export report learner grading cluster stock workflows cli __main__ __init__
-""".split()  # noqa: SIM905
+EVERYWHERE = {"errors", "language"}
+MAY_IMPORT = {
+    "selfcheck": "",
+    "nbgrader_setup": "",
+    "course": "selfcheck",
+    "sandbox": "course",
+    "checks": "course sandbox selfcheck",
+    "questions": "checks course sandbox selfcheck",
+    "engine": "course questions sandbox",
+    "intake": "course",
+    "records": "course intake questions",
+    "pages": "course intake questions records",
+    "grading": "course engine intake pages questions records sandbox",
+    "authoring": "checks course engine questions records sandbox selfcheck",
+    "integrations": "authoring course grading intake pages questions records sandbox",
+    "learner": "authoring course engine intake pages questions records sandbox",
+    "workflows": "course grading intake integrations pages sandbox",
+    "cli": "authoring course engine grading intake integrations learner pages questions records sandbox workflows",
+    "__main__": "cli",
+}
 
 
-def imports(layer):
-    files = [*(PACKAGE / layer).rglob("*.py"), *PACKAGE.glob(f"{layer}.py")]
-    pattern = re.compile(r"^\s*from mlgrader(?:\.| import )(\w+)", re.MULTILINE)
-    return {name for path in files for name in pattern.findall(path.read_text())} - {layer}
+def imports(part):
+    """The modules of mlgrader that a folder or a module imports, also inside functions."""
+    files = [*(PACKAGE / part).rglob("*.py"), *PACKAGE.glob(f"{part}.py")]
+    nodes = [node for path in files for node in ast.walk(ast.parse(path.read_bytes()))]
+    names = {f"{node.module}.{a.name}" for node in nodes if isinstance(node, ast.ImportFrom) for a in node.names}
+    names |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    return {name.removeprefix("mlgrader.") for name in names if name.startswith("mlgrader.")}
 
 
-def test_each_layer_imports_only_those_before_it():
-    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")} <= set(LAYERS)
-    upward = {layer: imports(layer) - set(LAYERS[:place]) for place, layer in enumerate(LAYERS)}
-    assert not {layer: names for layer, names in upward.items() if names}
+def test_every_folder_is_listed_and_no_two_need_each_other():
+    parts = {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")}
+    assert parts == {*MAY_IMPORT, *EVERYWHERE, "__init__"}
+    TopologicalSorter({part: allowed.split() for part, allowed in MAY_IMPORT.items()}).prepare()
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_a_folder_imports_only_what_it_may(part):
+    assert {name.partition(".")[0] for name in imports(part)} - EVERYWHERE - {part} <= set(MAY_IMPORT[part].split())
 
 
 def test_a_students_process_knows_only_the_pipe():
-    assert imports("student") == {"wire"}
-    assert imports("wire") == set()
+    assert all(name.startswith(("sandbox.child.", "sandbox.wire.")) for name in imports("sandbox/child"))
+    assert all(name.startswith("sandbox.wire.") for name in imports("sandbox/wire"))
+
+
+def test_only_the_assignment_and_the_migration_name_a_kind_of_question():
+    kinds = tuple(f"questions.{kind}." for kind in ("choice", "exercise", "test_cell", "written"))
+    modules = [path.relative_to(PACKAGE).with_suffix("").as_posix() for path in PACKAGE.rglob("*.py")]
+    others = [module for module in modules if not module.startswith("questions/exercise/")]
+    naming = {module for module in others if any(name.startswith(kinds) for name in imports(module))}
+    assert naming == {"questions/assignment", "records/migration"}

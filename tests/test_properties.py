@@ -16,9 +16,9 @@ from tiny import UNSHIFTED_SOFTMAX, WRONG_SIGMOID
 
 from mlgrader.checks import Opaque, is_close
 from mlgrader.course.notebook import Cell
-from mlgrader.repair.program import Lesson, extract
-from mlgrader.wire import values
-from mlgrader.wire.messages import Channel, ChannelError, Reply, Returned
+from mlgrader.course.program import Lesson, extract
+from mlgrader.sandbox.wire import values
+from mlgrader.sandbox.wire.messages import Channel, ChannelError, Reply, Returned
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 shapes = arrays.array_shapes(min_dims=1, max_dims=3, max_side=4)

@@ -1,14 +1,21 @@
-"""The language of what students read. A process serves one course at a time, so it has one catalogue."""
+"""The language of what students read. It is set for a block of code, and only for the thread or task that runs it."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 
-_catalogue: dict[str, str] = {}
+Catalogue = Mapping[str, str]
+_catalogue: ContextVar[Catalogue] = ContextVar("catalogue")
 
 
-def use(catalogue: Mapping[str, str]) -> None:
-    _catalogue.clear()
-    _catalogue.update(catalogue)
+@contextlib.contextmanager
+def speaking(catalogue: Catalogue) -> Iterator[None]:
+    token = _catalogue.set(catalogue)
+    try:
+        yield
+    finally:
+        _catalogue.reset(token)
 
 
 def _(english: str) -> str:
-    return _catalogue.get(english, english)
+    return _catalogue.get({}).get(english, english)

@@ -1,38 +1,18 @@
 """What a course's `nbgrader_config.py` calls, so that nbgrader's own commands use mlgrader."""
 
+import os
+from urllib.parse import quote, unquote
+
 from traitlets.config import Config
 
-
-def _steps(*names: str) -> list[str]:
-    return [name if "." in name else f"nbgrader.preprocessors.{name}" for name in names]
-
-
-RELEASE_STEPS = _steps(
-    "IncludeHeaderFooter",
-    "mlgrader.build.preprocessors.PrepareCells",
-    "InstantiateTests",
-    "LockCells",
-    "mlgrader.build.preprocessors.ClearAnswers",
-    "ClearOutput",
-    "CheckCellMetadata",
-    "ComputeChecksums",
-    "mlgrader.build.preprocessors.RegisterCells",
-    "ClearHiddenTests",
-    "ClearMarkScheme",
-    "ComputeChecksums",
-    "CheckCellMetadata",
-)
+_COMMANDS = "mlgrader.integrations.nbgrader.commands"
 
 
 def use_mlgrader(c: Config) -> None:
-    c.GenerateAssignment.preprocessors = RELEASE_STEPS
-    c.Autograde.sanitize_preprocessors = []
-    c.Autograde.autograde_preprocessors = _steps(
-        "mlgrader.stock.autograde.Grade", "mlgrader.stock.autograde.ApplyPolicy"
-    )
-    c.GenerateFeedback.preprocessors = _steps(
-        "mlgrader.stock.feedback.HideTests",
-        "GetGrades",
-        "mlgrader.stock.feedback.WithholdQuizzes",
-        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-    )
+    for command in ("GenerateAssignment", "Autograde", "GenerateFeedback"):
+        c[command].exporter_class = f"{_COMMANDS}.{command}"
+    c.ExchangeFactory.setdefault("release_feedback", "mlgrader.integrations.nbgrader.exchange.ReleaseFeedback")
+    # nbgrader pastes the gradebook's path into a URL, where a ? would end it.
+    path = os.path.abspath(os.path.join(c.CourseDirectory.get("root", ""), "gradebook.db"))
+    if ("?" in path or unquote(path) != path) and "db_url" not in c.NbGrader:
+        c.CourseDirectory.setdefault("db_url", f"sqlite:///{quote(path)}")

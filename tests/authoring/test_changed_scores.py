@@ -14,7 +14,7 @@ CHANGES = """\
 
 
 def results(course):
-    folders = [course / name for name in ("autograded", "feedback", ".mlgrader/results")]
+    folders = [course / name for name in ("autograded", "feedback")]
     return auto_scores(course), {p: p.read_bytes() for folder in folders for p in folder.rglob("*") if p.is_file()}
 
 

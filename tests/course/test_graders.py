@@ -5,8 +5,8 @@ import shutil
 from support import ROOT, WEEKS, every_week, mlgrader, release
 
 from mlgrader.checks.graders import Graders
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.settings import Course
+from mlgrader.questions.assignment import Assignment
 
 
 def test_there_are_seven_weeks():

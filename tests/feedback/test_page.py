@@ -1,45 +1,61 @@
 """The page, made from synthetic results and read in Chromium."""
 
 import re
+from dataclasses import replace as with_fields
 
 import pytest
 from msgspec.structs import replace
 from support import ROOT
 
-from mlgrader import language
-from mlgrader.course.english import marked_in_python, marked_in_template
-from mlgrader.feedback.page import render
-from mlgrader.results.records import Check, Example, Item, Marks, Plot, Result, Written
+from mlgrader.authoring.english import marked_in_python, marked_in_template
+from mlgrader.intake import Person
+from mlgrader.language import speaking
+from mlgrader.pages.feedback import Feedback, automatic_headline, shown_answers
+from mlgrader.questions.choice import Choice
+from mlgrader.questions.exercise import Exercise
+from mlgrader.questions.results import Check, Example, Plot
+from mlgrader.questions.written import Written
+from mlgrader.records.answers import Answer
+from mlgrader.records.standing import Standing
+
+
+def answer(kind, id, points, verdict, score=0, asked=(), **found):
+    question = kind(notebook="", id=id, points=points, **dict(asked))
+    return Answer(question, replace(question.item(verdict, score), **found))
+
+
+def finding(answer, /, **fields):
+    return with_fields(answer, item=replace(answer.item, **fields))
+
+
+def asking(answer, **fields):
+    return with_fields(answer, question=replace(answer.question, **fields))
+
 
 PLOT = Plot("z", "f(z)", [-1, 0, 1], [0.25, 0.5, 0.75], [0.9, 0.5, 0.25])
-WRONG = Item(
-    id="sigmoid",
-    score=1,
-    max_score=3,
-    verdict="wrong",
+WRONG = answer(
+    *(Exercise, "sigmoid", 3, "wrong", 1),
+    asked={"task": "Return the sigmoid.", "solution": "def sigmoid(z): ..."},
     message="The curve falls.",
-    task="Return the sigmoid.",
     checks=[Check("Takes a number.", True), Check("Rises with `z`.", False)],
     example=Example("sigmoid(2)", "0.88", "0.12"),
     plots=[PLOT],
-    code='def sigmoid(z):\n    """Doc."""\n    return 1 / (1 + np.exp(z))  # ' + "long" * 40,
+    answer='def sigmoid(z):\n    """Doc."""\n    return 1 / (1 + np.exp(z))  # ' + "long" * 40,
     next_step="Read “Section 4” again.",
-    solution="def sigmoid(z): ...",
 )
-QUIZ = Item(id="q_shape", score=0, max_score=1, verdict="wrong", question="What is $e^0$?", choice="A", message="No.")
-ESSAY = Written(id="why", notebook="", max_score=2, text=r"Since $\frac{1}{2} < 1$.", answered=True)
-RESULT = Result(
-    items=[
-        Item(id="extra", score=0, max_score=9, verdict="error", optional=True),
-        Item(id="blank_" + "name" * 12, score=0, max_score=4, verdict="unattempted"),
-        QUIZ,
-        WRONG,
-        Item(id="right", score=2, max_score=2, verdict="passed"),
-        Item(id="slow", score=0, max_score=1, verdict="limit", optional=True),
-    ],
-    written=[ESSAY],
+QUIZ = answer(
+    Choice, "q_shape", 1, "wrong", 0, {"prompt": "What is $e^0$?", "is_code": False}, choice="A", message="No."
 )
-MARKS = Marks(comments={("", "sigmoid-answer"): "Try $e^{-z}$."})
+ESSAY = answer(Written, "why", 2, "unmarked", None, {"is_code": False}, answer=r"Since $\frac{1}{2} < 1$.")
+ANSWERS = [
+    answer(Exercise, "extra", 9, "error", asked={"optional": True}),
+    answer(Exercise, "blank_" + "name" * 12, 4, "unattempted"),
+    QUIZ,
+    with_fields(WRONG, comments=["Try $e^{-z}$."]),
+    answer(Exercise, "right", 2, "passed", 2),
+    answer(Exercise, "slow", 1, "limit", asked={"optional": True}),
+    ESSAY,
+]
 CONTRASTS = """() => {
     const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(c => c / 255)
         .map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
@@ -56,40 +72,41 @@ CONTRASTS = """() => {
 }"""
 
 
-def html(result=RESULT, marks=MARKS, lang="en"):
-    return render("Week 1", "student-1", result, marks, lang)
+def html(answers=ANSWERS, *, withheld=False, words=("Week 1", "student-1", "en")):
+    shown = shown_answers(Standing(Person(words[1]), "pending", answers=answers, automatic=0, withheld=withheld))
+    solutions = {each.question.key: each.question.solution for each in shown}
+    return Feedback(*words[:2], shown, *automatic_headline(shown), solutions=solutions).html(words[2])
 
 
 def essay(text, **fields):
-    return html(Result(written=[replace(ESSAY, text=text, **fields)]), Marks())
+    return html([asking(finding(ESSAY, answer=text), **fields)])
 
 
 def test_what_to_fix_first_is_required_and_begun_and_costs_most(show):
     first = show(html()).get_by_role("navigation", name="Start here")
-    assert first.get_by_role("link").all_inner_texts() == ["sigmoid", "q_shape", RESULT.items[1].id]
+    assert first.get_by_role("link").all_inner_texts() == ["sigmoid", "q_shape", ANSWERS[1].question.id]
     assert first.locator("li").first.inner_text().endswith("points to gain: 2\nStill to get right: Rises with z.")
 
 
 def test_an_item_that_the_instructor_gave_full_marks_is_not_to_fix(show):
-    page = show(html(marks=Marks(scores={("", "sigmoid"): 3})))
+    page = show(html([*ANSWERS[:3], with_fields(WRONG, mark=3), *ANSWERS[4:]]))
     assert page.locator(".first a").first.inner_text() == "q_shape"
     assert page.locator(".score .spoken").text_content() == "5 out of 20"
 
 
 def test_nothing_on_the_page_depends_on_a_withheld_result(show):
-    wrong = replace(QUIZ, withheld=True, next_step="Read again.", solution="B")
-    right = replace(QUIZ, withheld=True, score=1, verdict="passed", message="Yes.")
-    marks = Marks(scores={("", "q_shape"): 1}, comments={("", "q_shape"): "Well done."})
-    assert html(Result(items=[wrong, WRONG]), Marks()) == html(Result(items=[right, WRONG]), marks)
-    page = show(html(Result(items=[wrong, WRONG])))
+    wrong = asking(finding(QUIZ, next_step="Read again."), solution="B")
+    right = with_fields(finding(QUIZ, score=1, verdict="passed", message="Yes."), mark=1, comments=["Well done."])
+    assert html([wrong, WRONG], withheld=True) == html([right, WRONG], withheld=True)
+    page = show(html([wrong, WRONG], withheld=True))
     assert page.locator(".score .spoken").text_content() == "1 out of 3"
     assert page.locator(".first a").all_inner_texts() == ["sigmoid"]
     assert "The result comes after the due date." in page.locator("#item-0").inner_text()
 
 
 def test_solutions_are_shown_when_set(show):
-    items = [WRONG, replace(QUIZ, solution="B: it is $1$."), replace(WRONG, id="other", solution="")]
-    page = show(html(Result(items=items, written=[replace(ESSAY, solution="It is **bounded**.")])))
+    answers = [WRONG, asking(QUIZ, solution="B: it is $1$."), asking(WRONG, id="other", solution="")]
+    page = show(html([*answers, asking(ESSAY, solution="It is **bounded**.")]))
     solutions = page.locator("details", has_text="A solution").locator("> :not(summary)").all_text_contents()
     assert [text.strip() for text in solutions] == ["def sigmoid(z): ...", "B: it is 1.", "It is bounded."]
 
@@ -128,7 +145,7 @@ def test_a_screen_reader_gets_names_for_scores_marks_and_plots(show):
 
 
 def test_a_plots_points_lie_at_their_ticks(show):
-    page = show(html(Result(items=[replace(WRONG, plots=[Plot("x", "y", [10, 20], [0, 1], [1, 0])])])))
+    page = show(html([finding(WRONG, plots=[Plot("x", "y", [10, 20], [0, 1], [1, 0])])]))
     x = {tick: page.locator(f"text:text-is('{tick}')").get_attribute("x") for tick in (10, 20)}
     y = {tick: float(page.locator(f"text:text-is('{tick}')").get_attribute("y")) for tick in (0, 1)}
     drawn = page.locator("figure > svg .got").get_attribute("d")
@@ -145,7 +162,7 @@ def test_a_plots_points_lie_at_their_ticks(show):
     ],
 )
 def test_any_values_can_be_drawn(show, got, strokes, words):
-    page = show(html(Result(items=[replace(WRONG, plots=[replace(PLOT, expected=[1, 1, 1], got=got)])])))
+    page = show(html([finding(WRONG, plots=[replace(PLOT, expected=[1, 1, 1], got=got)])]))
     assert page.locator("figure > svg .got").get_attribute("d").count("M") == strokes
     assert words in page.locator("figcaption").inner_text()
 
@@ -193,19 +210,16 @@ def test_code_that_a_person_marks_stays_code(show):
 
 
 def test_all_of_the_pages_own_words_are_translated(show):
-    folder = ROOT / "src" / "mlgrader" / "feedback"
+    folder = ROOT / "src" / "mlgrader" / "pages"
     texts = [text for path in folder.glob("*.py") for text in marked_in_python(path.read_text("utf-8"))]
     texts += [text for path in folder.glob("*/*.html") for text in marked_in_template(path.read_text("utf-8"))]
-    item = Item(id="가", score=0, max_score=1, verdict="wrong", task="가", solution="가", next_step="가", code="가")
-    item = replace(item, example=Example("가", "1", "2"), plots=[replace(PLOT, x_name="가", y_name="나")])
-    items = [item, replace(item, withheld=True, choice="가"), replace(item, checks=[Check("가", False)], optional=True)]
-    language.use({text: " ".join(["한국어로 쓴 문장", *re.findall(r"\{\w+\}", text)]) for text in texts})
-    try:
-        page = show(
-            render("제목", "학생", Result(items=items, written=[replace(ESSAY, id="글", text="답")]), Marks(), "ko")
-        )
-    finally:
-        language.use({})
+    plots, asked = [replace(PLOT, x_name="가", y_name="나")], {"task": "가", "solution": "가"}
+    first = answer(Exercise, "가", 1, "wrong", 0, asked, next_step="가", answer="가", example=Example("가", "1", "2"))
+    marked = with_fields(asking(finding(first, checks=[Check("가", False)]), optional=True), mark=0.5)
+    answers = [finding(first, plots=plots), answer(Choice, "나", 1, "wrong", choice="가"), marked]
+    answers.append(with_fields(answer(Written, "글", 2, "unmarked", None, answer="답"), mark=1, is_for_earlier=True))
+    with speaking({text: " ".join(["한국어로 쓴 문장", *re.findall(r"\{\w+\}", text)]) for text in texts}):
+        page = show(html(answers, withheld=True, words=("제목", "학생", "ko")))
     labels = page.locator("[aria-label]").evaluate_all("nodes => nodes.map(node => node.ariaLabel).join()")
     assert not re.findall("[A-Za-z]+", page.locator("main").text_content() + labels)
     assert page.locator("html").get_attribute("lang") == "ko"

@@ -1,6 +1,5 @@
 """Regrading, changed graders and sources, crashes, and other writers."""
 
-import json
 import os
 import random
 import shutil
@@ -100,7 +99,7 @@ def test_cells_can_be_added_and_removed_after_grading(course, right):
     graded = grade(course, status=0)
     assert (graded["a"]["score"], graded["a"]["max_score"]) == (6, 6)
     assert column(course, "manual_score")["a", "written_why"] == 1
-    assert json.loads((course / ".mlgrader/removed-marks.jsonl").read_text())["manual_score"] == 0.5
+    assert "binary_proba is no longer a question, so its mark is set aside" in graded["a"]["notes"][-1]
 
 
 def test_a_failed_build_leaves_the_release(course):

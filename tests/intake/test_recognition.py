@@ -11,7 +11,7 @@ from intake.synthetic import Desk, cell, dump, work, write
 from mlgrader.course.notebook import read_notebook
 from mlgrader.course.settings import Course
 from mlgrader.intake import collect, load
-from mlgrader.intake.originals import Originals
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.reading import Kind, read
 from mlgrader.intake.scripts import parse_export
 
@@ -25,21 +25,21 @@ def stripped(path: Path, kinds: tuple[str, ...] = ("code", "markdown")) -> bytes
 
 def test_each_bundled_week_is_told_from_the_others_without_metadata_or_prose():
     course = Course.open(ROOT)
-    originals = Originals(course, course.assignments()[0])
+    handouts = Handouts(course, course.assignments()[0])
     for week in course.assignments():
         for path in [*course.folder("source", week).glob("*.ipynb"), *course.folder("release", week).glob("*.ipynb")]:
             for content in (stripped(path), stripped(path, ("code",))):
-                reading = read("x.ipynb", content, originals)
-                assert reading.kind is Kind.NOTEBOOK if week == originals.week else f"of {week}," in reading.cause
+                reading = read("x.ipynb", content, handouts)
+                assert reading.kind is Kind.NOTEBOOK if week == handouts.week else f"of {week}," in reading.cause
 
 
 def test_a_week_that_the_course_lacks_is_not_taken_for_one_that_it_has(tmp_path):
     first, *others = Course.open(ROOT).assignments()
     shutil.copytree(ROOT / "source" / first, tmp_path / "source" / first)
-    originals = Originals(Course.open(tmp_path), first)
+    handouts = Handouts(Course.open(tmp_path), first)
     for week in others:
         for path in ROOT.glob(f"*/{week}/{week}.ipynb"):
-            assert read("x.ipynb", path.read_bytes(), originals).kind is Kind.UNKNOWN
+            assert read("x.ipynb", path.read_bytes(), handouts).kind is Kind.UNKNOWN
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from learner.lab import studying
 from playwright.sync_api import expect
 from support import Notebook, configure, grade, mlgrader, nbgrader
 
-from mlgrader.workflows.init import copy_course
+from mlgrader.authoring.init import copy_course
 
 WEEK = "week1-probabilities"
 WRONG = "def softmax(z):\n    powers = np.exp(z)\n    return powers / powers.sum(axis=1, keepdims=True)"

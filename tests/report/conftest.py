@@ -6,10 +6,10 @@ import pytest
 import tiny
 from support import grade, hand_in
 
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.settings import Course
-from mlgrader.gradebook.scores import Entry, record
-from mlgrader.results.store import Store
+from mlgrader.intake import Person
+from mlgrader.questions.assignment import Assignment
+from mlgrader.records.week import Week
 
 ROSTER = """id,name
 ada,Ada
@@ -76,13 +76,12 @@ def group(graded, tmp_path):
 @pytest.fixture
 def crowd(group):
     """500 students in week 1: the class, and 492 more with the result of `formula`."""
-    assignment = Assignment.open(Course.open(group), tiny.WEEK)
-    store = Store(assignment)
-    stored, students = store.read("formula"), [f"synthetic-{number:03}" for number in range(492)]
+    week = Week(Assignment.open(Course.open(group), tiny.WEEK))
+    (record,), students = week.records(["formula"]), [f"synthetic-{number:03}" for number in range(492)]
     for student in students:
-        assignment.course.folder("submitted", tiny.WEEK, student).mkdir(parents=True)
-        store.write(student, stored)
-    record(assignment.course, tiny.WEEK, [Entry(student, stored.result) for student in students])
+        shutil.copytree(group / "submitted/formula", group / "submitted" / student)
+    week.receive([(Person(student), record.attempt) for student in students])
+    list(week.add_results(dict.fromkeys(students, (record.result, "")), record.grading.source))
     return group
 
 

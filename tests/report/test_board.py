@@ -5,7 +5,7 @@ from browsing import rows, texts
 from markdown_it import MarkdownIt
 from support import mlgrader
 
-from mlgrader.report.board import Row, Square
+from mlgrader.pages.board import Row, Square
 
 BOARD = {
     "<b>": ["✓ 3/3", "excused", "1"],

@@ -7,7 +7,7 @@ import pytest
 from browsing import rows, sizes, texts
 from support import Notebook, cell, grade, hand_in, mlgrader
 
-from mlgrader.report.figures import Distribution
+from mlgrader.pages.figures import Distribution
 
 PIPE = "a|b `c` *d* @everyone www.example.org"
 
@@ -26,7 +26,14 @@ def page(visit, week_file):
 
 def test_the_distribution_is_drawn_to_scale(page):
     """The scores are 8, 6, 4, 4, 4 and 3. Neither the damaged file nor the absent student counts as 0."""
-    assert texts(page, ".tiles li") == ["7 handed in", "1 missing", "1 late", "4 median of 8", "4.8 mean"]
+    assert texts(page, ".tiles li") == [
+        "7 handed in",
+        "6 with a score",
+        "1 missing",
+        "1 late",
+        "4 median of 8",
+        "4.8 mean",
+    ]
     assert texts(page, ".histogram span") == list("012345678")
     assert texts(page, ".histogram b") == ["", "", "", "1", "3", "", "1", "", "1"]
     heights = sizes(page, ".histogram i", "height")

@@ -62,7 +62,7 @@ def run_step(workflow, repository, tmp_path_factory):
 
     git(folder, "clone", repository, "course")
     installed = run("Install mlgrader", folder)
-    assert (site / "mlgrader" / "build").is_dir(), installed.stderr.decode()
+    assert (site / "mlgrader" / "authoring").is_dir(), installed.stderr.decode()
     return run
 
 

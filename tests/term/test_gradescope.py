@@ -34,7 +34,7 @@ def test_the_zip_holds_this_week_and_no_student(autograder):
         assert [archive.getinfo(name).external_attr >> 16 & 0o777 for name in ("setup.sh", "run_autograder")] == [
             0o755
         ] * 2
-        assert "engine/mlgrader/workflows/gradescope.py" in archive.namelist()
+        assert "engine/mlgrader/integrations/gradescope/run.py" in archive.namelist()
         assert not [name for name in archive.namelist() if tiny.OTHER_WEEK in name or "gradebook.db" in name]
         assert not [name for name in archive.namelist() if b"private-name" in archive.read(name)]
         subprocess.run(["bash", "-n"], input=archive.read("setup.sh"), check=True)

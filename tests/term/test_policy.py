@@ -1,6 +1,5 @@
 """The rules of term.toml, on one small graded class."""
 
-import json
 import shutil
 import zipfile
 
@@ -11,7 +10,7 @@ from support import grade, hand_in, mlgrader, nbgrader
 
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
-from mlgrader.term import standings
+from mlgrader.records.week import standings
 
 SEOUL = 'timezone = "Asia/Seoul"\n'
 DUE = '[weeks.week1]\ndue = "2026-03-09 09:00"\n'
@@ -43,7 +42,7 @@ def course(graded, tmp_path):
 
 def under(course, policy):
     (course / "term.toml").write_text(policy, encoding="utf-8")
-    (week,) = standings(Course.open(course))
+    (week,), _notes = standings(Course.open(course))
     return {each.person.id: each for each in week.students}
 
 
@@ -96,12 +95,11 @@ def test_a_slip_in_the_policy_is_named(course, policy, cause):
 
 @pytest.mark.parametrize(("policy", "out_of"), [("optional_weight = 2", 13), ("optional_is_bonus = true", 7)])
 def test_optional_work_may_weigh_more_or_be_a_bonus(course, policy, out_of):
-    for path in (course / ".mlgrader/results" / tiny.WEEK).iterdir():
-        stored = json.loads(path.read_bytes())
-        stored["result"]["items"][2]["optional"] = True
-        path.write_text(json.dumps(stored))
+    grader = course / "graders" / tiny.WEEK / "test_softmax.py"
+    grader.write_text(grader.read_text().replace('Exercise("softmax",', 'Exercise("softmax", optional=True,'))
+    grade(course, status=0)
     assert under(course, policy)["dated"].total == {13: 11, 7: 8}[out_of]
-    assert standings(Course.open(course))[0].out_of == out_of
+    assert standings(Course.open(course))[0][0].rules.out_of == out_of
 
 
 def test_a_revoked_policy_leaves_nothing_behind(course, exported):
@@ -114,7 +112,7 @@ def test_a_revoked_policy_leaves_nothing_behind(course, exported):
     assert "names 'nobody', who is no student" in said
     assert query(course, state) == [("2026-03-09 00:00:00.000000", "1970-01-01 02:00:00.000000", 0.8)]
     (course / "term.toml").unlink()
-    assert {each.total for each in standings(Course.open(course))[0].students} == {7, 8}
+    assert {each.total for each in standings(Course.open(course))[0][0].students} == {7, 8}
     assert exported(course, "week1")[0]["dated"]["total"] == "8"
     assert query(course, state) == [(None, None, None)]
 
@@ -164,7 +162,7 @@ def test_a_right_and_a_wrong_quiz_look_alike_until_they_are_due(course, exported
     assert "A line has no bounds." in pages()[1]
 
     nbgrader("generate_feedback", tiny.WEEK, "--student", "undated", "--force", cwd=course)
-    assert "(Score: 7.0 / 9.0)" in pages()[0]
+    assert "7 / 7" in pages()[0]
     assert "squeezes" not in pages()[0]
 
 

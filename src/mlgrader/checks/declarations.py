@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
 
 from mlgrader.language import _
-from mlgrader.repair.quiz import PREFIX
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 SHORTCUT = "library-shortcut"
@@ -67,5 +66,5 @@ class Quiz:
     optional: bool = False
 
     def __post_init__(self) -> None:
-        if not self.name.startswith(PREFIX) or self.key not in self.why:
-            raise ValueError(f"the quiz {self.name} needs a name that starts with q_, and a key among its options")
+        if not self.name.isidentifier() or self.key not in self.why:
+            raise ValueError(f"the quiz {self.name} needs a variable's name, and a key among its options")

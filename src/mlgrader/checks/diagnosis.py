@@ -7,8 +7,8 @@ from mlgrader.checks.assertions import WrongError
 from mlgrader.checks.declarations import INPUT_CHANGED, SHORTCUT, Exercise
 from mlgrader.checks.subjects import Caller, CallFailedError, Observation, Reply, call_here, value_of
 from mlgrader.checks.suite import Outcome
+from mlgrader.sandbox.wire.messages import Failure, Returned
 from mlgrader.selfcheck.examples import MISTAKE_COMPARISON, literal
-from mlgrader.wire.messages import Failure, Returned
 
 
 def diagnose(exercise: Exercise, outcomes: Sequence[Outcome], reference: Caller) -> str | None:

@@ -3,54 +3,40 @@
 import contextlib
 import pickle
 import pkgutil
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from mlgrader.checks.declarations import Exercise, Quiz
 from mlgrader.checks.subjects import Reply, call_here, quietly
 from mlgrader.checks.suite import Suite, where_raised
-from mlgrader.course.assignment import Assignment
-from mlgrader.course.notebook import Cell
+from mlgrader.course.lint import PANEL, proofread
 from mlgrader.course.places import SourceFile
+from mlgrader.course.program import Lesson, extract
+from mlgrader.course.source import Source
+from mlgrader.course.statements import Statement, defined_names
 from mlgrader.errors import UserError
-from mlgrader.repair.program import Lesson, extract
-from mlgrader.repair.proofreading import PANEL, proofread, quiz_in
-from mlgrader.repair.quiz import PREFIX, options_in, question_above
-from mlgrader.repair.statements import Statement, defined_names
-from mlgrader.wire import values
-from mlgrader.wire.calls import observe
-from mlgrader.wire.messages import Answer, Ask
+from mlgrader.sandbox.wire import values
+from mlgrader.sandbox.wire.calls import observe
+from mlgrader.sandbox.wire.messages import Answer, Ask
 
 
 class Graders:
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        self.source = SourceFile(assignment.course.root, assignment.notebook_files[0])
-        proofread(assignment, self.source)
-        (notebook,) = assignment.notebooks.values()
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.file = SourceFile(source.course.root, source.notebook_files[0])
+        proofread(source)
+        (notebook,) = source.notebooks.values()
         self.cells = notebook.cells
-        self.suite = Suite(assignment.course.graders(assignment.id))
+        self.suite = Suite(source.course.graders(source.id))
         self.items = self._in_notebook_order([*self.suite.tests, *self.suite.quizzes])
         self.exercises = {name: item for name, item in self.items.items() if isinstance(item, Exercise)}
         self.quizzes = {name: item for name, item in self.items.items() if isinstance(item, Quiz)}
-        _refuse([*self._in_exercises(), *self._in_quizzes()])
+        refuse(list(self._in_exercises()))
         self._references = self._load_references()
         self._faults: dict[tuple[str, int], str | None] = {}
 
-    @property
-    def keys(self) -> dict[str, str]:
-        return {name: quiz.key for name, quiz in self.quizzes.items()}
-
-    def points(self, name: str) -> float:
-        item = self.items[name]
-        return float(item.points) if isinstance(item, Quiz) else sum(test.points for test in self.suite.tests[item])
-
-    def question(self, quiz: Quiz) -> Cell:
-        return question_above(self.cells, quiz.name)
-
     def answer_place(self, name: str) -> str:
-        return self.source.where(lambda cell: cell.kind == "code" and name in defined_names(cell.source))
+        return self.file.where(lambda cell: cell.kind == "code" and name in defined_names(cell.source))
 
     def reference(self, name: str, arguments: bytes) -> Reply:
         if name not in self._references:
@@ -79,16 +65,16 @@ class Graders:
     def run(self, steps: Iterable[Statement]) -> dict[str, Any]:
         """Run statements of the source notebook, in its folder as Jupyter would, and give the names they bind."""
         namespace: dict[str, Any] = {"__name__": "reference"}
-        with quietly(), contextlib.chdir(self.assignment.folder):
+        with quietly(), contextlib.chdir(self.source.folder):
             for step in steps:
                 try:
-                    exec(compile(step.source, f"<{self.assignment.id}>", "exec"), namespace)
+                    exec(compile(step.source, f"<{self.source.id}>", "exec"), namespace)
                 except (Exception, SystemExit) as error:
                     raise self._raised(step.source.splitlines()[0], error) from error
         return namespace
 
     def _raised(self, line: str, error: BaseException) -> UserError:
-        where = self.source.where(lambda cell: line in cell.source)
+        where = self.file.where(lambda cell: line in cell.source)
         cure = "Mend it, or import what it needs in a read-only cell above"
         cure = "Put the file into data/, and read it with # EMBED" if isinstance(error, OSError) else cure
         return UserError(f"{where}: `{line}` raised {type(error).__name__}: {error}. {cure}.")
@@ -103,29 +89,30 @@ class Graders:
             if item is not by_name[item.name]
         ]
         faults += [
-            f"{self.suite.where(item)}: {self.source} has no check cell with the id {name}. Below the answer, add a "
+            f"{self.suite.where(item)}: {self.file} has no check cell with the id {name}. Below the answer, add a "
             f'cell that holds `check("{name}")`, and make it “Autograder tests” with that id {PANEL}. '
             "If the name is misspelt, or the question is gone, mend or delete its grader."
             for name, item in by_name.items()
             if name not in checked
         ]
         faults += [
-            f"{self._check_place(name)}: no grader has this name. In a file graders/{self.assignment.id}/test_*.py, "
-            f"write {_declaration(name)}, or mend the cell's id."
+            f"{self.check_place(name)}: no grader has this name. In a file graders/{self.source.id}/test_*.py, "
+            f'write `exercise = Exercise("{name}", ...)` and its checks, or `{name} = Quiz("{name}", ...)`. '
+            "Otherwise mend the cell's id."
             for name in checked
             if name not in by_name
         ]
-        _refuse(faults)
+        refuse(faults)
         return {name: by_name[name] for name in checked}
 
-    def _check_place(self, name: str) -> str:
-        return self.source.where(lambda cell: cell.grade_id == name)
+    def check_place(self, name: str) -> str:
+        return self.file.where(lambda cell: cell.grade_id == name)
 
     def _load_references(self) -> dict[str, Callable[..., Any]]:
         answers = [cell for cell in self.cells if not cell.is_manual]
-        lesson = Lesson.of([cell for cell in answers if not cell.is_answer], self.exercises)
+        lesson = Lesson.of([cell for cell in answers if not cell.is_answer], self.exercises, self.quizzes)
         namespace = self.run(extract(answers, lesson).steps)
-        _refuse(
+        refuse(
             [
                 f"{self.answer_place(name)}: {name} is no function once the notebook has run. Define it with `def`, "
                 "and give nothing else its name."
@@ -141,7 +128,7 @@ class Graders:
         for name, exercise in self.exercises.items():
             if not any(name in defined_names(cell.source) for cell in answers):
                 yield (
-                    f"{self._check_place(name)}: no answer cell defines {name}. Write `def {name}(...)` and its "
+                    f"{self.check_place(name)}: no answer cell defines {name}. Write `def {name}(...)` and its "
                     f"solution in a cell above, and make that an “Autograded answer” {PANEL}."
                 )
             for helper in (helper for helper in exercise.helpers if helper not in names[: names.index(name)]):
@@ -158,33 +145,7 @@ class Graders:
                         "Write its full name, such as numpy.median."
                     )
 
-    def _in_quizzes(self) -> Iterator[str]:
-        answers = {quiz_in(cell): cell for cell in self.cells}
-        for name, quiz in self.quizzes.items():
-            letters = ", ".join(f'"{letter}"' for letter in quiz.why)
-            line = f'`{name} = "?"  #@param ["?", {letters}]`'
-            if not isinstance(quiz.points, int | float) or not quiz.points > 0:
-                yield f"{self.suite.where(quiz)}: the points of {name} must be a number above 0."
-            if name not in answers:
-                yield f"{self._check_place(name)}: the quiz has no answer cell. Put {line} in an “Autograded answer”."
-                continue
-            where = self._check_place(answers[name].grade_id)
-            if (listed := options_in(self.question(quiz).source)).keys() != quiz.why.keys():
-                yield (
-                    f"{where}: the Markdown cell above lists the options {', '.join(listed) or '(none)'}, but "
-                    f"{self.suite.where(quiz)} explains {', '.join(quiz.why)}. List each as `- **A.** the option`, "
-                    "and explain each in `why`."
-                )
-            elif set(re.findall(r"\b[A-Z]\b", answers[name].source.partition("#@param")[2])) != quiz.why.keys():
-                yield f"{where}: its list is not that of the options above. Write {line}."
 
-
-def _declaration(name: str) -> str:
-    if name.startswith(PREFIX):
-        return f'`{name} = Quiz("{name}", ...)`'
-    return f'`exercise = Exercise("{name}", ...)` and its checks'
-
-
-def _refuse(faults: list[str]) -> None:
+def refuse(faults: list[str]) -> None:
     if faults:
         raise UserError("\n".join(faults))

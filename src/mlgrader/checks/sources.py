@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mlgrader.repair.program import with_prerequisites
-from mlgrader.repair.statements import Statement, statements
+from mlgrader.course.program import with_prerequisites
+from mlgrader.course.statements import Statement, statements
 
 _DECLARATION = re.compile(r"\A@\w+\.(?:right|mistake)\b[\s\S]*?^(?=def )", re.MULTILINE)
 

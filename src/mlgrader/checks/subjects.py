@@ -11,11 +11,11 @@ from typing import Any
 import cloudpickle
 
 from mlgrader.checks.assertions import WrongError
+from mlgrader.sandbox.wire import values
+from mlgrader.sandbox.wire.calls import describe, observe
+from mlgrader.sandbox.wire.messages import Failure, Returned
 from mlgrader.selfcheck.compare import explain
 from mlgrader.selfcheck.examples import run_example
-from mlgrader.wire import values
-from mlgrader.wire.calls import describe, observe
-from mlgrader.wire.messages import Failure, Returned
 
 Reply = Returned | Failure
 Caller = Callable[[str, bytes], Reply]

@@ -3,7 +3,7 @@
 import sys
 
 from mlgrader.errors import UserError
-from mlgrader.system.process import set_up_process
+from mlgrader.sandbox.process import set_up_process
 
 EXIT_NEEDS_A_PERSON = 1
 EXIT_NOTHING_DONE = 2

@@ -3,8 +3,8 @@
 from rich import box
 from rich.table import Table
 
+from mlgrader.authoring.audit.run import Row
 from mlgrader.cli.terminal import console, plain, say
-from mlgrader.workflows.audit import Row
 
 
 def print_audit(week: str, rows: dict[str, Row], *, mutate: bool) -> None:

@@ -20,12 +20,12 @@ def init(
     ] = False,
 ) -> None:
     """Make a course with the bundled weeks, built and ready to grade."""
+    from mlgrader.authoring.build import build_weeks
+    from mlgrader.authoring.init import copy_course
     from mlgrader.course.settings import CONFIG_FILE
-    from mlgrader.workflows.build import build_weeks
-    from mlgrader.workflows.init import copy_course
 
     if not (github and (folder / CONFIG_FILE).is_file()):
-        for _prepared, release in build_weeks(copy_course(folder, lang), [], prove=False):
+        for _assignment, _faults, release in build_weeks(copy_course(folder, lang), [], prove=False):
             say(f"Built {release}")
     if github:
         from mlgrader.workflows.github import add_workflow
@@ -43,7 +43,7 @@ def new(
     course: CourseOption = Path(),
 ) -> None:
     """Start an assignment from a small working one: an exercise, a quiz, a written answer, and their graders."""
-    from mlgrader.workflows.new import HOOK, start_assignment, uses_mlgrader
+    from mlgrader.authoring.new import HOOK, start_assignment, uses_mlgrader
 
     for path in start_assignment(open_course(course), name):
         say(f"Wrote {path}")
@@ -66,10 +66,10 @@ def build(
     Work that is graded already is graded again aside, to list the scores that your edits will change. Exits with 1
     if the release is written, but its set-up or its graders need mending.
     """
-    from mlgrader.workflows.build import build_weeks
+    from mlgrader.authoring.build import build_weeks
 
     failed = False
-    for (assignment, _inserts, faults), release in build_weeks(open_course(course), weeks or [], prove=True, jobs=jobs):
+    for assignment, faults, release in build_weeks(open_course(course), weeks or [], prove=True, jobs=jobs):
         say(f"Built {release}")
         for fault in faults:
             say(fault, "red")
@@ -90,7 +90,7 @@ def solutions(
     course: CourseOption = Path(),
 ) -> None:
     """Write the notebook as a student with every answer right would hand it in."""
-    from mlgrader.workflows.solutions import write_solutions
+    from mlgrader.authoring.solutions import write_solutions
 
     for path in write_solutions(open_assignment(course, week), output):
         say(f"Wrote {path}")
@@ -106,8 +106,8 @@ def audit(
     course: CourseOption = Path(),
 ) -> None:
     """Prove that the graders accept right answers, reject wrong ones and leak nothing. Exits with 1 if not."""
+    from mlgrader.authoring.audit.run import audit
     from mlgrader.cli.audit_report import print_audit
-    from mlgrader.workflows.audit import audit
 
     failed = False
     for week in open_course(course).find_all(weeks or []):
@@ -124,7 +124,7 @@ def translate(
     course: CourseOption = Path(),
 ) -> None:
     """Bring the Korean catalogues in locale/ into step with the English. Exits with 1 if any text is untranslated."""
-    from mlgrader.workflows.translate import translate_engine, translate_weeks
+    from mlgrader.authoring.translate import translate_engine, translate_weeks
 
     unfinished = False
     for path, texts in [translate_engine("ko")] if engine else translate_weeks(open_course(course), weeks or [], "ko"):

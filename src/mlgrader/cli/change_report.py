@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mlgrader.cli.terminal import say
+from mlgrader.grading.changes import Change, ItemChange, Score
 from mlgrader.grading.forecast import Forecast
-from mlgrader.results.changes import Change, ItemChange, Score
 
 
 def print_forecast(week: str, forecast: Forecast) -> None:

@@ -37,7 +37,7 @@ def export(
 
     Marks follow term.toml, and the feedback pages are brought up to date. Exits with 1 if a mark needs a person.
     """
-    from mlgrader.workflows.export import Request, export
+    from mlgrader.integrations.export import Request, export
 
     format = format or ("xlsx" if output and output.suffix.lower() == ".xlsx" else "csv")
     with contextlib.redirect_stdout(sys.stderr):

@@ -1,5 +1,6 @@
 """The end of a grading run, as a table or as JSON."""
 
+import glob
 import json
 from typing import Any
 
@@ -8,17 +9,17 @@ from rich.table import Table
 
 from mlgrader.cli.change_report import change_document, change_lines
 from mlgrader.cli.terminal import console, plain, say
-from mlgrader.grading.publish import Graded
-from mlgrader.grading.run import Report
-from mlgrader.results.records import Item
+from mlgrader.grading.run import Graded, Report
+from mlgrader.records.rules import Rules
+from mlgrader.records.standing import Standing
 
 _FEW = 12
 
 
 def print_json(report: Report) -> None:
     document = {
-        "assignment": report.assignment.id,
-        "submissions": [_submission(each) for each in report.graded],
+        "assignment": report.week.assignment.id,
+        "submissions": [_submission(each, report.week.rules) for each in report.graded],
         "problems": [{"file": problem.file, "reason": problem.reason} for problem in report.intake.problems],
         "ignored": report.intake.ignored,
         "missing": [person.id for person in report.intake.missing],
@@ -27,63 +28,86 @@ def print_json(report: Report) -> None:
     print(json.dumps(document))
 
 
-def _submission(graded: Graded) -> dict[str, Any]:
-    result = graded.result
+def _submission(graded: Graded, rules: Rules) -> dict[str, Any]:
+    standing = graded.standing
     return {
-        "student": graded.submission.person.id,
-        "name": graded.submission.person.name,
-        "status": "review" if result.needs_review else "graded",
-        "score": result.score,
-        "max_score": graded.max_score,
+        "student": standing.person.id,
+        "name": standing.person.name,
+        "status": standing.status if standing.automatic is None else "graded",
+        "score": standing.total if standing.automatic is None else standing.automatic,
+        "max_score": rules.out_of
+        if standing.automatic is None and standing.is_set_by_policy
+        else rules.automatic_points,
+        "standing": standing.status,
+        "total": standing.total,
+        "out_of": rules.out_of,
+        "late_penalty": standing.late_penalty,
         "cached": graded.cached,
         "changed_from": change_document(graded.change),
-        "notes": result.concerns + graded.flags + result.notes,
-        "unmarked": graded.unmarked,
+        "notes": standing.reasons + _notes(standing),
+        "unmarked": len(standing.pending),
         "feedback": str(graded.page),
-        "items": [item.as_json() for item in result.items],
+        "items": [a.as_json() for a in standing.answers if not a.question.is_manual and (a.item or a.mark is not None)],
     }
 
 
 def print_table(report: Report, seconds: float) -> None:
-    table = Table(box=box.SIMPLE_HEAD, title=plain(report.assignment.id, "bold"), title_justify="left", pad_edge=False)
-    table.add_column("Student", overflow="fold")
-    table.add_column("Score", justify="right", no_wrap=True)
-    table.add_column("Marks lost on", overflow="fold")
-    for each in report.graded:
-        person, score = each.submission.person, each.result.score
-        who = f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
-        shown = plain("review", "yellow") if score is None else plain(f"{score:g} / {each.max_score:g}")
-        table.add_row(plain(who), shown, plain(_losses(each.result.items)))
-    if report.graded:
-        console().print(table)
-    intake = report.intake
-    notes = [f"{each.submission.person.id}: {note}" for each in report.graded for note in each.result.notes]
-    changes = {each.submission.person.id: each.change for each in report.graded if each.change}
+    assignment, intake = report.week.assignment, report.intake
+    standings = [each.standing for each in report.graded]
+    if standings:
+        console().print(_table(standings, report.week.rules))
+    changes = {each.standing.person.id: each.change for each in report.graded if each.change}
     _section("Scores that changed, though the work did not", change_lines(changes))
-    _section("Notes", _first_few(notes))
+    _section("Notes", _first_few([f"{each.person.id}: {note}" for each in standings for note in _notes(each)]))
     _section("Ignored", _first_few(intake.ignored))
     _section("No longer in submitted/, but still in the gradebook", report.withdrawn)
     _section("Handed in nothing", [f"{person.id} {person.name}".strip() for person in intake.missing])
-    people = [
-        f"{each.submission.person.id}: {why}" for each in report.graded for why in each.result.concerns + each.flags
-    ]
+    people = [f"{each.person.id}: {reason}" for each in standings for reason in each.reasons]
     _section("Needs a person", people + [str(problem) for problem in intake.problems], "bold yellow")
-    scored = sum(not each.result.needs_review for each in report.graded)
     cached = sum(each.cached for each in report.graded)
     unchanged = f" ({cached} unchanged)" if cached else ""
-    say(f"{scored} graded{unchanged} in {seconds:.1f} s.")
-    if unmarked := sum(each.unmarked for each in report.graded):
+    say(f"{sum(each.status != 'review' for each in standings)} graded{unchanged} in {seconds:.1f} s.")
+    if unmarked := sum(len(each.pending) for each in standings):
         say(f"Written answers to mark in formgrader: {unmarked}.")
-    if report.graded:
-        say(f"Feedback: {report.assignment.course.folder('feedback', report.assignment.id, '<student>')}")
+        if not glob.glob(str(assignment.course.root)):
+            say("Formgrader finds no course whose path has [brackets] in it. Rename the folder before you mark.")
+    if standings:
+        say(f"Feedback: {assignment.course.folder('feedback', assignment.id, '<student>')}")
 
 
-def _losses(items: list[Item]) -> str:
-    lost = [item for item in items if item.verdict not in ("passed", "unattempted", "grader-error")]
-    parts = [item.mistake or (item.id if item.verdict == "wrong" else f"{item.id} ({item.verdict})") for item in lost]
-    if blank := sum(item.verdict == "unattempted" for item in items):
+def _table(standings: list[Standing], rules: Rules) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, title=plain(rules.week, "bold"), title_justify="left", pad_edge=False)
+    table.add_column("Student", overflow="fold")
+    table.add_column("Score", justify="right", no_wrap=True)
+    table.add_column("Mark", justify="right", no_wrap=True)
+    table.add_column("Marks lost on", overflow="fold")
+    for each in standings:
+        person = each.person
+        who = f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
+        score = "–" if each.automatic is None else f"{each.automatic:g} / {rules.automatic_points:g}"
+        mark = each.status if each.total is None else f"{round(each.total, 4):g} / {rules.out_of:g}"
+        table.add_row(plain(who), score, plain(mark, "yellow" if mark == "review" else ""), plain(_losses(each)))
+    return table
+
+
+def _losses(standing: Standing) -> str:
+    counted = [each for each in standing.answers if each.item and not each.question.is_manual and not each.is_void]
+    parts = [
+        (each.item and each.item.mistake)
+        or each.question.id + ("" if each.verdict == "wrong" else f" ({each.verdict})")
+        for each in counted
+        if each.verdict in ("wrong", "error", "limit")
+    ]
+    if blank := sum(each.verdict == "unattempted" for each in counted):
         parts.append(f"{blank} not attempted")
+    if standing.late_penalty:
+        parts.append("late")
     return ", ".join(parts)
+
+
+def _notes(standing: Standing) -> list[str]:
+    kept = "{} is no longer a question, so its mark is set aside until it is one again."
+    return standing.notes + [kept.format(id) for id in standing.set_aside]
 
 
 def _first_few(lines: list[str]) -> list[str]:

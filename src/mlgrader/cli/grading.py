@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mlgrader.cli import EXIT_NEEDS_A_PERSON, EXIT_NOTHING_DONE
-from mlgrader.cli.options import CourseOption, Jobs, Lang, Trust, Week, open_assignment
+from mlgrader.cli.options import CourseOption, Jobs, Lang, Trust, Week, open_assignment, open_course
 from mlgrader.cli.terminal import complain, progress_bar, say
 
 if TYPE_CHECKING:
-    from mlgrader.course.assignment import Assignment
-    from mlgrader.workflows.grade import Options
+    from mlgrader.course.source import Source
+    from mlgrader.grading.grade import Options
 
 
 def demo(lang: Lang = "en") -> None:
     """Make a scratch course and a synthetic class, and grade its week 1."""
+    from mlgrader.authoring.demo import prepare_demo
+    from mlgrader.grading.grade import Options
     from mlgrader.sandbox.support import why_no_sandbox
-    from mlgrader.workflows.demo import prepare_demo
-    from mlgrader.workflows.grade import Options
 
     say("Making a scratch course and a synthetic class...")
     assignment, inbox = prepare_demo(lang)
@@ -58,20 +58,21 @@ def grade(
     Exit status: 0 when all that was handed in is graded; 1 when a file or a score needs a person; 2 when nothing
     could be done.
     """
-    from mlgrader.workflows.grade import Options
+    from mlgrader.course.source import Source
+    from mlgrader.grading.grade import Options
 
     if scheduler is not None and jobs:
         raise typer.BadParameter("with --scheduler, each worker grades one notebook at once", param_hint="--jobs")
     options = Options(force, trust, jobs, roster, roster_encoding, scheduler)
-    _grade(open_assignment(course, week), paths or [], options, as_json=as_json)
+    _grade(Source.open(open_course(course), week), paths or [], options, as_json=as_json)
 
 
-def _grade(assignment: "Assignment", paths: list[Path], options: "Options", *, as_json: bool) -> None:
-    from mlgrader.workflows.grade import grade
+def _grade(source: "Source", paths: list[Path], options: "Options", *, as_json: bool) -> None:
+    from mlgrader.grading.grade import grade
 
     began = time.monotonic()
-    with progress_bar(f"Grading {assignment.id}") as progress, contextlib.redirect_stdout(sys.stderr):
-        report = grade(assignment, paths, options, progress, complain)
+    with progress_bar(f"Grading {source.id}") as progress, contextlib.redirect_stdout(sys.stderr):
+        report = grade(source, paths, options, progress, complain)
     from mlgrader.cli.grade_report import print_json, print_table
 
     if as_json:
@@ -81,4 +82,12 @@ def _grade(assignment: "Assignment", paths: list[Path], options: "Options", *, a
     raise typer.Exit(EXIT_NOTHING_DONE if not report.graded else EXIT_NEEDS_A_PERSON if report.needs_a_person else 0)
 
 
-COMMANDS: list[Callable[..., None]] = [demo, grade]
+def forget(week: Week, course: CourseOption = Path()) -> None:
+    """Clear a draft week of its trial submissions and their scores. The files stay in .mlgrader/."""
+    from mlgrader.grading.forget import forget
+
+    assignment = open_assignment(course, week)
+    say(f"Forgot what was handed in for {assignment.id} by: {', '.join(forget(assignment)) or 'nobody'}.")
+
+
+COMMANDS: list[Callable[..., None]] = [demo, grade, forget]

@@ -11,10 +11,10 @@ import typer
 from mlgrader.cli import EXIT_NEEDS_A_PERSON
 from mlgrader.cli.terminal import complain, console, say
 from mlgrader.errors import UserError
-from mlgrader.language import _
+from mlgrader.language import _, speaking
 
 if TYPE_CHECKING:
-    from mlgrader.workflows.check import Checker
+    from mlgrader.learner.check import Checker
 
 OwnCourse = Annotated[
     Path | None,
@@ -37,19 +37,21 @@ def study(
     course: OwnCourse = None,
 ) -> None:
     """Copy the weeks into your own folder, never over your work, and open JupyterLab there."""
-    from mlgrader.workflows.study import Study, run_jupyterlab
+    from mlgrader.course.catalogue import read_catalogue
+    from mlgrader.learner.study import Study, run_jupyterlab
 
     own = Study.open(into, course, lang)
     notebooks = []
-    for path, is_new in own.copy([own.course.find(week)] if week else own.course.assignments()):
-        notebooks.append(path)
-        say((_("Copied {path}") if is_new else _("Kept your {path}")).format(path=path))
-    if not notebooks:
-        raise UserError(f"The course in {own.course.root} has no assignment.")
-    if not copy_only:
-        say(_("Starting JupyterLab. To stop it, press Ctrl-C twice."), "bold")
-        if run_jupyterlab(own.folder, notebooks[0] if week else None, browser=not no_browser):
-            raise UserError(f"JupyterLab stopped with the error above. Your notebooks are in {own.folder}.")
+    with speaking(read_catalogue(own.course, "", own.course.settings.language)):
+        for path, is_new in own.copy([own.course.find(week)] if week else own.course.assignments()):
+            notebooks.append(path)
+            say((_("Copied {path}") if is_new else _("Kept your {path}")).format(path=path))
+        if not notebooks:
+            raise UserError(f"The course in {own.course.root} has no assignment.")
+        if not copy_only:
+            say(_("Starting JupyterLab. To stop it, press Ctrl-C twice."), "bold")
+            if run_jupyterlab(own.folder, notebooks[0] if week else None, browser=not no_browser):
+                raise UserError(f"JupyterLab stopped with the error above. Your notebooks are in {own.folder}.")
 
 
 def check(
@@ -73,7 +75,7 @@ def check(
 
     Exit status: 0 when it was checked, whatever its score; 1 when a part could not be; 2 when nothing could be done.
     """
-    from mlgrader.workflows.check import Request, checking
+    from mlgrader.learner.check import Request, checking
 
     with contextlib.ExitStack() as stack:
         with contextlib.redirect_stdout(sys.stderr):
@@ -93,7 +95,7 @@ def _check_once(checker: "Checker", *, as_json: bool) -> int:
         print_json(checked)
     else:
         print_feedback(checked)
-    return EXIT_NEEDS_A_PERSON if checked.result.needs_review else 0
+    return EXIT_NEEDS_A_PERSON if not checked.is_scored else 0
 
 
 def _watch(checker: "Checker", *, as_json: bool) -> None:

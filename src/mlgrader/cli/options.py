@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 if TYPE_CHECKING:
-    from mlgrader.course.assignment import Assignment
     from mlgrader.course.settings import Course
+    from mlgrader.questions.assignment import Assignment
 
 Week = Annotated[str, typer.Argument(metavar="WEEK", help="An assignment's id, or a start that fits only one: week1.")]
 Weeks = Annotated[list[str] | None, typer.Argument(metavar="[WEEK]...", help="Assignments; all of them by default.")]
@@ -23,14 +23,16 @@ Lang = Annotated[Literal["en", "ko"], typer.Option(help="The language of all tha
 
 
 def open_course(folder: Path) -> "Course":
-    """What the course's configuration prints is kept out of `--json`."""
+    """Open a course. What its configuration prints is kept out of `--json`."""
     from mlgrader.course.settings import Course
 
     with contextlib.redirect_stdout(sys.stderr):
-        return Course.open(folder)
+        course = Course.open(folder)
+    course.share_with_group()
+    return course
 
 
 def open_assignment(folder: Path, week: str) -> "Assignment":
-    from mlgrader.course.assignment import Assignment
+    from mlgrader.questions.assignment import Assignment
 
     return Assignment.open(open_course(folder), week)

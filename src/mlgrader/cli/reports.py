@@ -20,7 +20,7 @@ def report(
     course: CourseOption = Path(),
 ) -> None:
     """Show what to reteach and what needs a person, as one HTML page. It holds scores and quiz keys."""
-    from mlgrader.workflows.overview import write_report
+    from mlgrader.pages.overview import write_report
 
     say(f"Wrote {write_report(open_course(course), week, output)}")
 
@@ -39,7 +39,7 @@ def board(
 
     Markdown is printed unless -o is given. In a file, it replaces the earlier board and keeps all other text.
     """
-    from mlgrader.workflows.overview import make_board, write_board
+    from mlgrader.pages.overview import make_board, write_board
 
     format = format or ("markdown" if output and output.suffix.lower() in (".md", ".markdown") else "html")
     with contextlib.redirect_stdout(sys.stderr):

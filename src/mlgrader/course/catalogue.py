@@ -11,7 +11,6 @@ from mlgrader.course.notebook import Cell
 from mlgrader.course.package import PACKAGE
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
-from mlgrader.language import _
 
 if TYPE_CHECKING:
     from babel.messages.catalog import Catalog
@@ -55,7 +54,7 @@ def read_messages(path: Path) -> "Catalog":
         raise UserError(f"{path} is not a valid catalogue in UTF-8: {error}") from error
 
 
-def translate_cell(cell: Cell, translate: Callable[[str], str] = _) -> Cell:
+def translate_cell(cell: Cell, translate: Callable[[str], str]) -> Cell:
     """Markdown is translated whole; of code, the comments, docstrings and the first string of each `print`."""
     if cell.kind != "code":
         return cell.with_source(translate(cell.source)) if cell.source.strip() else cell

@@ -35,11 +35,15 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
 
 
+def digest_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def digest_files(files: Mapping[str, Path]) -> str:
     total = hashlib.sha256()
     for name, path in files.items():
-        with path.open("rb") as file:
-            total.update(os.fsencode(name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
+        total.update(os.fsencode(name) + b"\0" + bytes.fromhex(digest_file(path)))
     return total.hexdigest()
 
 

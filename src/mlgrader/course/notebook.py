@@ -15,11 +15,15 @@ MAX_PARTS = 5_000_000
 MAX_CODE_CHARACTERS = 2 * 2**20
 
 
+CellKey = tuple[str, str]
+"""A notebook's name and a cell's id."""
+
+
 class UnreadableError(UserError):
     """A file is no notebook that can be graded. The message is the cause, to follow the file's name."""
 
 
-class Cell(msgspec.Struct, frozen=True):
+class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: str
     source: str
     id: str = ""

@@ -5,11 +5,12 @@ import glob
 import os
 import re
 import sqlite3
+import stat
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from jupyter_core.paths import jupyter_config_path
@@ -52,11 +53,14 @@ class Course:
         for place in [*map(Path, reversed(jupyter_config_path())), folder]:
             if (place / CONFIG_FILE).is_file():
                 config.merge(_load(place / CONFIG_FILE, folder))
+        _follow_older_names(config)
         course = cls.configured(folder / config.CourseDirectory.get("root", ""), config)
         return replace(course, opened_at=folder)
 
     @classmethod
     def configured(cls, root: Path, config: Config) -> "Course":
+        if misspelt := [name for name in config if name != "MLGrader" and re.fullmatch("(?i)ml_?grader?", name)]:
+            raise UserError(f"{CONFIG_FILE} sets c.{misspelt[0]}, which nothing reads. Write c.MLGrader.")
         try:
             section = {name: _resolve(value, []) for name, value in config.MLGrader.items()}
             return cls(root.resolve(), config, msgspec.convert(section, Settings), root)
@@ -67,15 +71,12 @@ class Course:
         """An nbgrader option, from the first section that sets it."""
         for section in sections or ("CourseDirectory",):
             if name in self.config[section]:
-                return _resolve(self.config[section][name], default)
+                value = _resolve(self.config[section][name], default)
+                if isinstance(default, str | list) and isinstance(default, str) != isinstance(value, str):
+                    form = "text in quotes, with commas between several" if isinstance(default, str) else "a list"
+                    raise UserError(f"c.{section}.{name} in {CONFIG_FILE} must be {form}.")
+                return value
         return default
-
-    @property
-    def db_url(self) -> str:
-        """The gradebook's address. nbgrader opens a relative SQLite path from the course's root."""
-        url: str = self.option("db_url", "") or "sqlite:///gradebook.db"
-        path = url.removeprefix("sqlite:///")
-        return url if path == url else f"sqlite:///{self.root / path}"
 
     @property
     def ignored(self) -> list[str]:
@@ -84,7 +85,7 @@ class Course:
     @property
     def excluded(self) -> list[str]:
         """The ids of those who are no students."""
-        return list(self.option("student_id_exclude", "").split(","))
+        return [name.strip() for name in self.option("student_id_exclude", "").split(",")]
 
     @property
     def readable(self) -> list[Path]:
@@ -135,10 +136,10 @@ class Course:
         return [name for name in _names_at(self.folder("submitted", assignment, "\0")) if name not in excluded]
 
     def find(self, week: str) -> str:
-        """The assignment with this id, or the only one that starts with it."""
+        """Return the assignment with this id, or the only one that starts with it."""
         known = self.assignments()
         week = week.rstrip("/")
-        matches = [week] if week in known else [name for name in known if name.startswith(week)]
+        matches = [week] if week in known else [name for name in known if is_short_for(week, name)]
         if len(matches) > 1:
             raise UserError(f"'{week}' fits several assignments: {', '.join(matches)}.")
         if not matches:
@@ -156,21 +157,56 @@ class Course:
         if any(path.resolve().is_relative_to(self.folder(step, assignment)) for step in ("source", "release")):
             raise UserError(f"{path} is among the files that students get. Write it somewhere else.")
 
+    def share_with_group(self) -> None:
+        """Under nbgrader's `groupshared`, make all that this process writes from now on writable by the group."""
+        if self.option("groupshared", False):
+            os.umask(os.umask(0) & ~stat.S_IRWXG)
+            for folder in (self.state, *(self.folder(step, ".") for step in get_args(Step)[1:])):
+                with contextlib.suppress(PermissionError):  # It is another instructor's, who has shared it.
+                    folder.mkdir(parents=True, exist_ok=True)
+                    folder.chmod(folder.stat().st_mode | stat.S_ISGID | stat.S_IRWXG)
+
+    def database(self, path: Path) -> Path:
+        """Create an empty database file if there is none. SQLite itself would never let the group write to it."""
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+        return path
+
     def as_working_folder(self) -> contextlib.AbstractContextManager[None]:
+        """Enter the course's folder, for the course's own plugins and preprocessors, which may rely on that."""
         return _working_in(self.root)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the course's only writer. SQLite's lock works on every system, and ends with the process."""
-        self.state.mkdir(exist_ok=True)
-        with contextlib.closing(sqlite3.connect(self.state / "lock", timeout=2)) as lock:
+        """Be the only writer of the course's folders. SQLite's lock works everywhere, and ends with the process."""
+        with contextlib.closing(sqlite3.connect(self.database(self.state / "lock"), timeout=2)) as lock:
             try:
                 lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
+            except sqlite3.DatabaseError as error:
+                if not isinstance(error, sqlite3.OperationalError):
+                    raise UserError(f"{self.state / 'lock'} is damaged. It holds no data: delete it.") from error
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise OSError(f"{self.state} cannot be written: {error}") from error
                 raise UserError("Another mlgrader run is writing to this course. Run again when it ends.") from error
             yield
+
+
+def is_short_for(start: str, assignment: str) -> bool:
+    """Whether an assignment's id starts so. A number is never cut: `week1` does not stand for `week10`."""
+    return assignment.startswith(start) and not (start[-1:].isdigit() and assignment[len(start) :][:1].isdigit())
+
+
+def _follow_older_names(config: Config) -> None:
+    """Move the settings that nbgrader still accepts under earlier names to where they are read."""
+    for section in ("NbGraderConfig", "BasicConfig", "BaseNbGraderApp", "BaseApp"):
+        config.NbGrader.merge(config[section])
+    for name in ("db_url", "ignore", "course_id", "directory_structure", *(f"{s}_directory" for s in get_args(Step))):
+        if name in config.NbGrader:
+            config.CourseDirectory[name] = config.NbGrader[name]
+    for section, old, new in (("NbGrader", "course_directory", "root"), ("Exchange", "course_id", "course_id")):
+        if old in config[section]:
+            config.CourseDirectory[new] = config[section][old]
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import re
 from textwrap import indent
 
+from mlgrader.course.forms import field_in
 from mlgrader.course.notebook import Cell
 from mlgrader.course.settings import Course
 from mlgrader.language import _
@@ -10,8 +11,8 @@ from mlgrader.language import _
 _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 
-def without_solution(course: Course, cell: Cell) -> str:
-    """The cell's text after nbgrader's ClearSolutions. A quiz keeps its line."""
+def without_solution(course: Course, cell: Cell, *, keep_fields: bool = True) -> str:
+    """Return the cell's text after nbgrader's ClearSolutions, which unlike this would not keep a form field."""
     if not cell.is_answer:
         return cell.source
     if cell.kind == "code":
@@ -22,7 +23,7 @@ def without_solution(course: Course, cell: Cell) -> str:
     begin, end = map(re.escape, course.solution_markers)
     region = re.compile(rf"^([ \t]*).*{begin}[\s\S]*?{end}.*", re.MULTILINE)
     source, regions = region.subn(lambda found: indent(stub, found[1]), cell.source)
-    return source if regions or "#@param" in source else str(stub)
+    return source if regions or (keep_fields and field_in(cell)) else str(stub)
 
 
 def translate_stubs(source: str) -> str:

@@ -1,6 +1,1 @@
-"""Grading a class: which submissions need it, sharing them out, and publishing the results."""
-
-from collections.abc import Callable
-
-Progress = Callable[[int, int], None]
-"""It is told how many are done, and of how many."""
+"""Grading a class: which submissions need it, sharing them out, and recording the results."""

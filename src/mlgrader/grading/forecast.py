@@ -2,23 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from mlgrader.course.assignment import Assignment
+from mlgrader.engine import Progress
+from mlgrader.engine.engine import Engine
+from mlgrader.engine.workers import run_all
 from mlgrader.errors import UserError
-from mlgrader.gradebook.scores import Recorded, read_recorded
-from mlgrader.grading import Progress
-from mlgrader.grading.engines import make_engine
+from mlgrader.grading.changes import Change, change_between, comparable
 from mlgrader.grading.keys import Keys
-from mlgrader.grading.regrades import is_same_work, score_change
 from mlgrader.grading.submission import grade_aside
-from mlgrader.grading.workers import run_all
 from mlgrader.intake import Submission, collect
-from mlgrader.results.changes import Change
-from mlgrader.results.records import Result
-from mlgrader.results.store import Store
+from mlgrader.questions.assignment import Assignment
+from mlgrader.questions.results import Result
+from mlgrader.records.answers import answers_in, marks_in_force
+from mlgrader.records.folders import attempt_of
+from mlgrader.records.week import Week
 from mlgrader.sandbox.preparation import launching
-from mlgrader.scoring.engine import Engine
-from mlgrader.term.people import People
-from mlgrader.term.receipts import read_receipts
 
 
 @dataclass(frozen=True)
@@ -31,38 +28,40 @@ class Forecast:
 
 
 def forecast(assignment: Assignment, progress: Progress, *, trust: bool, jobs: int | None) -> Forecast:
-    """Hold the course's lock."""
-    course = assignment.course
-    if not Store(assignment).folder.exists() or not course.students(assignment.id):
+    """Grade the graded submissions again, aside, after a build. Hold the course's lock."""
+    course, week = assignment.course, Week(assignment)
+    if not course.students(assignment.id) or not week.recorded():
         return Forecast()
     try:
-        return _compare(assignment, progress, trust=trust or course.settings.trust, jobs=jobs)
+        return _compare(week, progress, trust=trust or course.settings.trust, jobs=jobs)
     except UserError as error:
         return Forecast(not_compared=str(error))
 
 
-def _compare(assignment: Assignment, progress: Progress, *, trust: bool, jobs: int | None) -> Forecast:
-    course, store = assignment.course, Store(assignment)
-    submissions = collect(course, assignment.id, []).submissions
-    keys = Keys(assignment, submissions, trust=trust).current()
-    receipts, people = read_receipts(assignment), People(course, assignment.id)
-    earlier = {}
-    for each in submissions:
-        stored = next(filter(None, map(store.read, [each.person.id, *each.former_ids])), None)
-        if stored and stored.key != keys[each.person.id] and is_same_work(each, receipts, people):
-            earlier[each.person.id] = stored.result
+def _compare(week: Week, progress: Progress, *, trust: bool, jobs: int | None) -> Forecast:
+    assignment, outline = week.assignment, week.outline
+    submissions = {each.person.id: each for each in collect(assignment.course, assignment.id, []).submissions}
+    keys, earlier = Keys(assignment, outline, trust=trust), {}
+    for record in week.records(list(submissions)):
+        submission, grading = submissions[record.person.id], record.grading
+        if (
+            grading
+            and grading.key != keys.of(submission)
+            and (result := comparable(record, grading, attempt_of(submission)))
+        ):
+            earlier[record.person.id] = result, answers_in(record, outline, marks_in_force(record, outline))
     if not earlier:
         return Forecast()
-    todo = [each for each in submissions if each.person.id in earlier]
-    recorded, changes = read_recorded(course, assignment.id), {}
+    changes = {}
     with launching(assignment, trust=trust) as launcher:
-        engine = make_engine(assignment, launcher).warmed()
-        for done, (submission, result) in enumerate(run_all(engine, _result_of, todo, jobs), 1):
-            student = submission.person.id
-            if change := score_change(earlier[student], result, recorded.get(student, Recorded()).marks):
-                changes[student] = change
-            progress(done, len(todo))
-    return Forecast(len(todo), changes)
+        engine = Engine(Assignment(assignment.course, assignment.id, outline.released), launcher)
+        graded = run_all(engine, _result_of, [submissions[student] for student in earlier], jobs)
+        for done, (submission, result) in enumerate(graded, 1):
+            before, answers = earlier[submission.person.id]
+            if change := change_between(before, result, answers):
+                changes[submission.person.id] = change
+            progress(done, len(earlier))
+    return Forecast(len(earlier), changes)
 
 
 def _result_of(engine: Engine, submission: Submission) -> Result:

@@ -1,61 +1,135 @@
-"""One run over a collected class: grade what is new or changed, and publish all of it."""
+"""One run over a collected class: record the attempts, grade what is new or changed, and write the pages."""
 
 import contextlib
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from mlgrader.course.assignment import Assignment
-from mlgrader.errors import UserError
-from mlgrader.gradebook.scores import recorded_students
-from mlgrader.grading import Progress
+import msgspec
+
+from mlgrader.course.digests import source_digest
+from mlgrader.course.files import remove_tree
+from mlgrader.engine import Progress
+from mlgrader.grading.changes import Change, change_between, comparable
 from mlgrader.grading.keys import Keys
-from mlgrader.grading.publish import Graded, Publisher
-from mlgrader.grading.workers import GradeAll
-from mlgrader.intake import Intake
+from mlgrader.grading.submission import GradeAll, show_doubt
+from mlgrader.intake import Intake, Submission
+from mlgrader.pages.files import page_path, write_pages
+from mlgrader.records.folders import attempt_of
+from mlgrader.records.record import Record
+from mlgrader.records.standing import Standing
+from mlgrader.records.week import BATCH, Week, batches
+
+
+@dataclass(frozen=True)
+class Graded:
+    standing: Standing
+    """Without what only a feedback page shows, so that a large class fits into memory."""
+    cached: bool
+    page: Path
+    change: Change | None = None
+    """How the score differs from the last one for the same work."""
 
 
 @dataclass(frozen=True)
 class Report:
-    assignment: Assignment
+    week: Week
     intake: Intake
     graded: list[Graded] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
-    """Students whose earlier scores are in the gradebook, though nothing of theirs is in `submitted/`."""
+    """Students who have scores, though nothing of theirs is in `submitted/`."""
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.intake.problems) or any(each.result.needs_review or each.flags for each in self.graded)
+        return bool(self.intake.problems) or any(each.standing.reasons for each in self.graded)
 
 
-def grade_class(
-    assignment: Assignment,
-    intake: Intake,
-    workers: contextlib.AbstractContextManager[GradeAll],
-    progress: Progress,
-    *,
-    force: bool,
-    trust: bool,
-) -> Report:
-    """`workers` is entered only if anything needs grading. Hold the course's lock."""
-    if not intake.submissions:
-        return _nothing_to_grade(assignment, intake)
-    publisher = Publisher(assignment, intake, Keys(assignment, intake.submissions, trust=trust))
-    publisher.follow_renames()
-    if publisher.pending(force=force):
-        with workers as grade_all:
-            # Getting them ready has brought the gradebook's cells up to date, and those are part of each key.
-            todo = publisher.pending(force=force)
-            publisher.void(todo)
-            progress(0, len(todo))
-            for done, (submission, result) in enumerate(grade_all(todo), 1):
-                publisher.add(submission, result)
-                progress(done, len(todo))
-    graded = publisher.finish()
-    withdrawn = recorded_students(assignment.course, assignment.id) - {each.person.id for each in intake.submissions}
-    return Report(assignment, intake, graded, sorted(withdrawn))
+class Run:
+    """Hold the course's lock. A run that is cut short at any point leaves nothing that the next one would trust."""
+
+    def __init__(self, week: Week, intake: Intake, *, trust: bool) -> None:
+        self._week, self._assignment, self._intake = week, week.assignment, intake
+        self._source = source_digest(week.assignment)
+        self._keys = Keys(week.assignment, week.outline, trust=trust)
+        self._key_of: dict[str, str] = {}
+        self._done: dict[str, Graded] = {}
+
+    def grade(
+        self,
+        workers: contextlib.AbstractContextManager[GradeAll],
+        progress: Progress,
+        wanted: Callable[[str], bool],
+        *,
+        force: bool,
+    ) -> Report:
+        """Grade the students who are `wanted`. `workers` is entered only if anything needs grading."""
+        week, intake = self._week, self._intake
+        self._follow_renames()
+        week.receive([(each.person, attempt_of(each)) for each in intake.submissions], list(map(str, intake.problems)))
+        chosen = {each.person.id: each for each in intake.submissions if wanted(each.person.id)}
+        todo = self._reuse(chosen, force=force)
+        if todo:
+            with workers as grade_all:
+                week.expire([each.person.id for each in todo])
+                progress(0, len(todo))
+                batch = {}
+                for done, (submission, result) in enumerate(grade_all(todo), 1):
+                    batch[submission.person.id] = result, self._key_of[submission.person.id]
+                    if len(batch) == BATCH or done == len(todo):
+                        self._publish(week.add_results(batch, self._source), cached=False)
+                        batch = {}
+                    progress(done, len(todo))
+        gone = week.update(sorted(week.recorded() - {each.person.id for each in intake.submissions}))
+        withdrawn = [record.person.id for record, _standing in gone if record.attempt]
+        return Report(week, intake, [self._done[student] for student in chosen], withdrawn)
+
+    def _follow_renames(self) -> None:
+        course, week = self._assignment.course, self._assignment.id
+        for submission in self._intake.submissions:
+            for former in submission.former_ids:
+                remove_tree(course.folder("autograded", week, former))
+                remove_tree(course.folder("feedback", week, former))
+                self._week.move(former, submission.person.id)
+
+    def _reuse(self, submissions: dict[str, Submission], *, force: bool) -> list[Submission]:
+        """Publish what needs no grading, and return the rest."""
+        todo = []
+        for batch in batches(list(submissions)):
+            settled = []
+            for record, standing in self._week.update(batch):
+                submission = submissions[record.person.id]
+                if submission.held:
+                    show_doubt(self._assignment, self._week.outline.released, record.person.id, submission.held)
+                elif self._needs_grading(record, submission) or force:
+                    todo.append(submission)
+                    continue
+                settled.append((record, standing))
+            self._publish(settled, cached=True)
+        return todo
+
+    def _needs_grading(self, record: Record, submission: Submission) -> bool:
+        student = record.person.id
+        self._key_of[student] = self._keys.of(submission)
+        is_shown = self._assignment.course.folder("autograded", self._assignment.id, student).is_dir()
+        return not (record.result and record.grading and record.grading.key == self._key_of[student] and is_shown)
+
+    def _publish(self, updated: Iterable[tuple[Record, Standing]], *, cached: bool) -> None:
+        batch = list(updated)
+        write_pages(self._week, [standing for _record, standing in batch])
+        for record, standing in batch:
+            assert record.attempt and record.result
+            before = comparable(record, record.gradings[-2] if record.gradings[1:] else None, record.attempt)
+            self._done[record.person.id] = Graded(
+                _in_brief(standing),
+                cached and not record.attempt.doubt,
+                page_path(self._week, standing),
+                change_between(before, record.result, standing.answers) if before else None,
+            )
 
 
-def _nothing_to_grade(assignment: Assignment, intake: Intake) -> Report:
-    if intake.problems:
-        return Report(assignment, intake)
-    folder = assignment.course.folder("submitted", assignment.id, "<student>")
-    raise UserError(f"There is nothing to grade: no notebook is in {folder}. Name the folder or zip that holds them.")
+def _in_brief(standing: Standing) -> Standing:
+    answers = [
+        replace(each, item=each.item and msgspec.structs.replace(each.item, answer=None, checks=[], plots=[]))
+        for each in standing.answers
+    ]
+    return replace(standing, answers=answers, attempt=None)

@@ -2,14 +2,14 @@
 
 `collect` takes the files through these steps:
 
-1. `sources`, `walking` and `arrivals` find them; `reading` and `originals` tell what each is.
+1. `sources`, `walking` and `arrivals` find them; `reading` and `handouts` tell what each is.
 2. `layout` and `lms` tell whose each claims to be, and `history` records it.
 3. `identity` settles whose it is, by the `roster` and the `rulings`.
-4. `choice` and `attempts` settle which of a student's files count, and `shelf` puts those into `submitted/`.
+4. `choice` and `attempts` settle which of a student's files count, and `submitted` puts those into `submitted/`.
 """
 
 from mlgrader.intake.collect import collect
-from mlgrader.intake.records import Intake, Person, Problem, Submission
+from mlgrader.intake.outcome import Intake, Person, Problem, Submission
 from mlgrader.intake.scripts import load
 
 __all__ = ["Intake", "Person", "Problem", "Submission", "collect", "load"]

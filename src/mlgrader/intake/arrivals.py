@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlgrader.course.notebook import MAX_BYTES
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import FileStore, Ledger
 from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE, record_text
 from mlgrader.intake.names import short_hash, suffix
-from mlgrader.intake.originals import Originals
 from mlgrader.intake.reading import HEAD_BYTES, Kind, Reading, by_name, may_be_notebook, read
 from mlgrader.intake.walking import Found, Parts, Unpacker
 
@@ -35,9 +35,9 @@ class Arrival:
 class Reader:
     """Reads one file at a time, so that memory does not grow with the class."""
 
-    def __init__(self, originals: Originals, store: FileStore, scratch: Path, *, keeps_helpers: bool) -> None:
+    def __init__(self, handouts: Handouts, store: FileStore, scratch: Path, *, keeps_helpers: bool) -> None:
         self.keeps_helpers = keeps_helpers
-        self._originals = originals
+        self._handouts = handouts
         self._store = store
         self._unpacker = Unpacker(scratch)
         self._readings: dict[tuple[str, str], Reading] = {}
@@ -46,13 +46,13 @@ class Reader:
         """Trust the ledger's readings, unless the course's notebooks have changed since."""
         for entry in ledger.entries.values():
             name = entry.file.rpartition("/")[2]
-            if ledger.catalogue != self._originals.digest and self._store.path(entry.content).is_file():
+            if ledger.catalogue != self._handouts.digest and self._store.path(entry.content).is_file():
                 content = self._store.read(entry.content)
                 if entry.reading.is_attempt or suffix(name) != ".py":
                     entry.reading, entry.work = self._reading(name, content, entry.content), None
             elif entry.reading.is_attempt:
                 self._readings[name, entry.content] = entry.reading
-        ledger.catalogue = self._originals.digest
+        ledger.catalogue = self._handouts.digest
 
     def arrivals(self, files: Iterable[Found], litter: list[Parts]) -> Iterator[Arrival]:
         for file in files:
@@ -73,7 +73,7 @@ class Reader:
 
     def _arrival(self, file: Found) -> Arrival:
         if file.path is None:
-            reading = by_name(file.name, self._originals, file.refusal)
+            reading = by_name(file.name, self._handouts, file.refusal)
             return Arrival(file.parts, short_hash(file.refusal), reading)
         with file.path.open("rb") as stream:
             head = stream.read(HEAD_BYTES)
@@ -88,7 +88,7 @@ class Reader:
 
     def _reading(self, name: str, content: bytes, digest: str) -> Reading:
         if not may_be_notebook(name, content[:HEAD_BYTES]):
-            return by_name(name, self._originals)
+            return by_name(name, self._handouts)
         if (name, digest) not in self._readings:
-            self._readings[name, digest] = read(name, content, self._originals)
+            self._readings[name, digest] = read(name, content, self._handouts)
         return self._readings[name, digest]

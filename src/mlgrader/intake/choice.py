@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from mlgrader.course.notebook import parse_notebook
 from mlgrader.intake.attempts import Attempt, attempts_of, latest
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry, FileStore
 from mlgrader.intake.identity import Student
 from mlgrader.intake.names import bare
-from mlgrader.intake.originals import Originals
+from mlgrader.intake.outcome import Problem
 from mlgrader.intake.reading import Kind
-from mlgrader.intake.records import Problem
 from mlgrader.intake.rulings import Commands, Ruling
 from mlgrader.intake.scripts import parse_export
 from mlgrader.intake.work import Work, work_in
@@ -37,7 +37,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Chooser:
-    originals: Originals
+    handouts: Handouts
     store: FileStore
     rulings: dict[str, Ruling]
     commands: Commands
@@ -53,7 +53,7 @@ class Chooser:
         others = copies.pop("", [])
         for stem, rivals in sorted(copies.items()):
             self._choose_copy(stem, rivals, choice)
-        absent = sorted(self.originals.own.keys() - copies.keys())
+        absent = sorted(self.handouts.own.keys() - copies.keys())
         uploads = {(run, each.time) for each in history if each.entry.reading.is_attempt for run in each.runs}
         helpers = []
         for attempt in others:
@@ -76,7 +76,7 @@ class Chooser:
         reading = attempt.entry.reading
         ruling = self._ruling(attempt)
         stem = reading.stem if reading.is_gradable else ruling.stem if ruling else ""
-        return stem if stem in self.originals.own else ""
+        return stem if stem in self.handouts.own else ""
 
     def _ruling(self, attempt: Attempt) -> Ruling | None:
         return self.rulings.get(attempt.entry.key) if self.rulings else None
@@ -128,7 +128,7 @@ class Chooser:
         """Found only when there is a choice to make, and then remembered in the ledger."""
         if entry.work is None:
             parse = parse_export if entry.reading.is_python else parse_notebook
-            entry.work = work_in(parse(self.store.read(entry.content)), self.originals.own[stem])
+            entry.work = work_in(parse(self.store.read(entry.content)), self.handouts.own[stem])
         return entry.work
 
     def _work(self, attempt: Attempt) -> Work:

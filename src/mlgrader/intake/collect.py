@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import remove_tree
 from mlgrader.course.settings import Course
+from mlgrader.course.source import Source
 from mlgrader.errors import UserError
 from mlgrader.intake.arrivals import Reader
 from mlgrader.intake.choice import Choice, Chooser
 from mlgrader.intake.directory import Directory
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import FileStore, Folder, last_roster, read_ledger, remember_roster
 from mlgrader.intake.identity import Attribution, Identifier, Student
 from mlgrader.intake.lms import TIMESTAMP_FILE, time_in
 from mlgrader.intake.names import fold, tidy
-from mlgrader.intake.originals import Originals
-from mlgrader.intake.records import Intake, Person, Submission
+from mlgrader.intake.outcome import Intake, Person, Submission
 from mlgrader.intake.roster import read_roster
 from mlgrader.intake.rulings import Commands, read_rulings
-from mlgrader.intake.shelf import Shelf
 from mlgrader.intake.sources import LOOKED_FOR, Sources
-from mlgrader.intake.strays import account_for_strays
+from mlgrader.intake.submitted import SubmittedFolder
+from mlgrader.intake.unattributed import account_for_unattributed
 
 
 def collect(
@@ -37,7 +37,8 @@ def collect(
         scratch.mkdir(parents=True)
         run = _Run(course, assignment, scratch)
         run.receive(paths, roster, roster_encoding)
-        return run.settle()
+        with run.source.speaking():
+            return run.settle()
     except OSError as error:
         raise UserError(f"Collecting stopped: {error}. Nothing is lost; run again when that is put right.") from error
     finally:
@@ -48,14 +49,15 @@ class _Run:
     def __init__(self, course: Course, week: str, scratch: Path) -> None:
         self.course = course
         self.week = week
-        self.is_classic = not Assignment(course, week).has_graders
-        self.originals = Originals(course, week)
+        self.source = Source(course, week)
+        self.is_classic = not self.source.has_graders
+        self.handouts = Handouts(course, week)
         self.store = FileStore(course)
         self.ledger = read_ledger(course, week)
         if any(folder.pending or folder.is_new for folder in self.ledger.folders.values()):
-            Shelf(course, week, self.store).commit(self.ledger)
-        self.shelf = Shelf(course, week, self.store)
-        self.reader = Reader(self.originals, self.store, scratch, keeps_helpers=self.is_classic)
+            SubmittedFolder(course, week, self.store).commit(self.ledger)
+        self.submitted = SubmittedFolder(course, week, self.store)
+        self.reader = Reader(self.handouts, self.store, scratch, keeps_helpers=self.is_classic)
         self.intake = Intake([])
         self.delivery = 0
 
@@ -68,15 +70,13 @@ class _Run:
             ledger.roster = last_roster(self.course)
         self.reader.resume(ledger)
         directory = Directory(ledger.roster)
-        sources = Sources(
-            self.course, self.originals, directory, self.reader, self.intake.ignored, self.intake.problems
-        )
+        sources = Sources(self.course, self.handouts, directory, self.reader, self.intake.ignored, self.intake.problems)
         entries = sources.in_paths(paths, roster) if paths else []
-        sources.in_submitted(self.shelf, ledger)
+        sources.in_submitted(self.submitted, ledger)
         if entries:
             ledger.record(entries)
             self.delivery = ledger.run
-        if not self.shelf.on_disk and not any(entry.runs for entry in ledger.entries.values()):
+        if not self.submitted.on_disk and not any(entry.runs for entry in ledger.entries.values()):
             folder = self.course.folder("submitted", self.week, "<student>")
             raise UserError(f"No submission is in {folder}. Give a notebook, a folder or a zip. {LOOKED_FOR}")
 
@@ -91,8 +91,8 @@ class _Run:
         by_hand = [tidy(name) for name, folder in ledger.folders.items() if folder.by_hand]
         identifier = Identifier(Directory(ledger.roster), rulings.aliases, chosen)
         attribution = identifier.attribute(live, by_hand, helpers=self.is_classic)
-        chooser = Chooser(self.originals, self.store, chosen, Commands(self.week, ledger), self.is_classic)
-        problems, ignored = account_for_strays(attribution, chooser, self.delivery)
+        chooser = Chooser(self.handouts, self.store, chosen, Commands(self.week, ledger), self.is_classic)
+        problems, ignored = account_for_unattributed(attribution, chooser, self.delivery)
         intake.problems.extend(problems)
         intake.ignored.extend(ignored)
 
@@ -103,7 +103,7 @@ class _Run:
         self._assign_folders(attribution)
         choices = {name: chooser.choose(student) for name, student in attribution.students.items()}
         notebooks = {name: self._plan(name, choice) for name, choice in choices.items()}
-        self.shelf.commit(ledger)
+        self.submitted.commit(ledger)
 
         for name, student in attribution.students.items():
             intake.submissions.append(self._submission(student, choices[name], notebooks[name]))
@@ -119,7 +119,7 @@ class _Run:
         """Give each student a folder, and empty those of ours whose files now belong to somebody else or to nobody."""
         folders = self.ledger.folders
         was = {key: name for name, folder in folders.items() for key in folder.entries}
-        current = {self.shelf.spelt(name): student for name, student in attribution.students.items()}
+        current = {self.submitted.spelt(name): student for name, student in attribution.students.items()}
         for name, student in current.items():
             folder = folders.setdefault(name, Folder(is_new=True))
             folder.entries = [entry.key for entry, _ in student.owners]
@@ -128,23 +128,24 @@ class _Run:
             folder.former_ids = sorted(each for each in former if each not in attribution.students)
         for name in folders.keys() - current.keys():
             folders[name].entries = []
-            self.shelf.replace(folders[name], {})
+            self.submitted.replace(folders[name], {})
 
     def _plan(self, student: str, choice: Choice) -> dict[str, Path]:
         """While a person has to decide, the folder stays as it is."""
-        name = self.shelf.spelt(student)
-        if self.shelf.is_link(name):
-            choice.doubts.append(_linked(self.shelf.path(name)))
-        return {} if choice.doubts else self.shelf.plan(name, self.ledger.folders[name], choice)
+        name = self.submitted.spelt(student)
+        if self.submitted.is_link(name):
+            choice.doubts.append(_linked(self.submitted.path(name)))
+        return {} if choice.doubts else self.submitted.plan(name, self.ledger.folders[name], choice)
 
     def _submission(self, student: Student, choice: Choice, notebooks: dict[str, Path]) -> Submission:
-        name = self.shelf.spelt(student.person.id)
-        path, folder = self.shelf.path(name), self.ledger.folders[name]
+        name = self.submitted.spelt(student.person.id)
+        path, folder = self.submitted.path(name), self.ledger.folders[name]
         time = time_in(path) if TIMESTAMP_FILE in folder.files else None
         self.intake.problems.extend(choice.problems)
         self.intake.ignored.extend(choice.ignored)
         notes, held = list(dict.fromkeys(choice.notes)), " ".join(choice.doubts[:5]) or None
-        return Submission(student.person, path, notebooks, time, [] if held else notes, held, folder.former_ids)
+        notes, claims = [] if held else notes, self.ledger.claims(name)
+        return Submission(student.person, path, notebooks, time, notes, held, folder.former_ids, folder.files, claims)
 
     def _empty_folders(self, attribution: Attribution) -> list[Submission]:
         """Folders that somebody made in `submitted/`, with nothing in them."""
@@ -154,13 +155,13 @@ class _Run:
         submissions = []
         for name, folder in self.ledger.folders.items():
             if folder.by_hand and tidy(name) not in accounted and tidy(name) not in attribution.students:
-                path = self.shelf.path(name)
+                path = self.submitted.path(name)
                 held = (
                     _linked(path)
-                    if self.shelf.is_link(name)
+                    if self.submitted.is_link(name)
                     else f"{path} holds no notebook. Put one in, or delete it."
                 )
-                submissions.append(Submission(Person(tidy(name)), path, held=held))
+                submissions.append(Submission(Person(tidy(name)), path, held=held, files=folder.files))
         return submissions
 
 

@@ -78,6 +78,14 @@ class Ledger(msgspec.Struct):
                 entry.runs, entry.work = sorted({*known.runs, self.run}), known.work
             self.entries[key] = entry
 
+    def claims(self, name: str) -> list[Claim]:
+        """List the claims under which a folder's files came. The last is that of the attempt that counts."""
+        folder = self.folders.get(name, Folder())
+        entries = [self.entries[key] for key in folder.entries if key in self.entries]
+        counted = set(folder.files.values())
+        entries.sort(key=lambda e: (e.content in counted and e.reading.is_attempt, e.claim.upload, e.runs[-1:]))
+        return [entry.claim for entry in entries]
+
 
 class FileStore:
     """File contents by their SHA-256. Nothing is ever removed."""

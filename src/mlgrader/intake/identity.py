@@ -8,8 +8,8 @@ from mlgrader.intake.directory import Directory
 from mlgrader.intake.history import Entry
 from mlgrader.intake.lms import Claim
 from mlgrader.intake.names import fold, safe_name, words
+from mlgrader.intake.outcome import Person
 from mlgrader.intake.reading import Kind
-from mlgrader.intake.records import Person
 from mlgrader.intake.roster import Member
 from mlgrader.intake.rulings import Ruling
 from mlgrader.language import _
@@ -44,10 +44,10 @@ class Student:
 
 @dataclass
 class Attribution:
-    """`strays` are files of no known student, each with the student that it claims to be from, if any."""
+    """`unattributed` are files of no known student, each with the student that it claims to be from, if any."""
 
     students: dict[str, Student] = field(default_factory=dict)
-    strays: list[tuple[Entry, str]] = field(default_factory=list)
+    unattributed: list[tuple[Entry, str]] = field(default_factory=list)
 
 
 class Identifier:
@@ -183,13 +183,13 @@ class Identifier:
                 if key in self._rulings or (owner.id, entry.content) in known:
                     owner = replace(owner, handle="")
                 elif fold(entry.reading.typed) not in self._aliases:
-                    result.strays.append((entry, owner.id))
+                    result.unattributed.append((entry, owner.id))
                     continue
             if owner:
                 student = result.students.setdefault(owner.id, Student(Person(owner.id), self._members.get(owner.id)))
                 student.owners.append((entry, owner))
             else:
-                result.strays.append((entry, ""))
+                result.unattributed.append((entry, ""))
         for student in result.students.values():
             self._describe(student)
         return result

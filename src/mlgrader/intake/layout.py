@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from mlgrader.intake.arrivals import Arrival
 from mlgrader.intake.directory import Directory
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry
 from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE, Claim, parse_name
 from mlgrader.intake.names import bare, fold, suffix, words
-from mlgrader.intake.originals import Originals
 from mlgrader.intake.reading import Kind, Reading
 from mlgrader.intake.walking import Parts
 
@@ -55,10 +55,10 @@ class Node:
 class Layout:
     """Turns the files below one path into entries, each with a claim. `ignored` collects the rest."""
 
-    def __init__(self, originals: Originals, directory: Directory, label: str, ignored: list[str]) -> None:
+    def __init__(self, handouts: Handouts, directory: Directory, label: str, ignored: list[str]) -> None:
         self.ignored = ignored
-        self._week = originals.week
-        self._names = originals.names
+        self._week = handouts.week
+        self._names = handouts.names
         self._directory = directory
         self._label = label
 

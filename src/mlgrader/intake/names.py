@@ -53,6 +53,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(name))
 
 
+def full_name(first: str, last: str) -> str:
+    """Join a given name and a family name, in Korean order if both are in Hangul."""
+    return last + first if re.fullmatch("[가-힣]+", last + first) else f"{first} {last}".strip()
+
+
 def safe_name(name: str) -> str:
     """A name that every system takes for a folder. One that had to change gets a suffix, so that it stays distinct."""
     name = tidy(name)

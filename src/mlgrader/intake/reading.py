@@ -6,8 +6,8 @@ from enum import StrEnum
 import msgspec
 
 from mlgrader.course.notebook import Notebook, UnreadableError, parse_notebook
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.names import suffix, tidy
-from mlgrader.intake.originals import Originals
 from mlgrader.intake.scripts import is_export, is_script, parse_export
 
 HEAD_BYTES = 4096
@@ -64,39 +64,39 @@ def may_be_notebook(name: str, head: bytes) -> bool:
     return _promises_notebook(name) or is_script(name, head) or bool(_NOTEBOOK_START.match(head))
 
 
-def by_name(name: str, originals: Originals, refusal: str = "") -> Reading:
+def by_name(name: str, handouts: Handouts, refusal: str = "") -> Reading:
     """A file whose content is no notebook, or was not read."""
     if suffix(name) in _OTHER_ARCHIVES or name.lower().endswith(".tar.gz"):
         return Reading(Kind.DAMAGED, cause="is an archive other than a zip, and was not unpacked")
     if refusal and (_promises_notebook(name) or suffix(name) == ".zip") and "/" not in name:
-        return Reading(Kind.DAMAGED, max((s for s in originals.own if s in name), key=len, default=""), refusal)
+        return Reading(Kind.DAMAGED, max((s for s in handouts.own if s in name), key=len, default=""), refusal)
     if refusal:
         return Reading(Kind.REFUSED, cause=refusal)
     return Reading(Kind.DOCUMENT if suffix(name) in _DOCUMENTS else Kind.OTHER, cause="is not a notebook")
 
 
-def read(name: str, content: bytes, originals: Originals) -> Reading:
+def read(name: str, content: bytes, handouts: Handouts) -> Reading:
     script = is_script(name, content)
     plain_script = script and not is_export(content)
     try:
         notebook = parse_export(content) if script else parse_notebook(content)
     except UnreadableError as error:
         if plain_script:
-            return by_name(name, originals)
-        return by_name(name if _promises_notebook(name) else f"{name}.ipynb", originals, str(error))
-    original = originals.identify(notebook, name)
+            return by_name(name, handouts)
+        return by_name(name if _promises_notebook(name) else f"{name}.ipynb", handouts, str(error))
+    handout = handouts.identify(notebook, name)
     typed = _typed(notebook)
-    if original and original.week == originals.week:
+    if handout and handout.week == handouts.week:
         kind = Kind.SCRIPT if plain_script else Kind.EXPORT if script else Kind.NOTEBOOK
-        return Reading(kind, original.stem, "", *typed, is_python=script)
+        return Reading(kind, handout.stem, "", *typed, is_python=script)
     if plain_script:
-        return by_name(name, originals)
-    if original:
+        return by_name(name, handouts)
+    if handout:
         return Reading(
-            Kind.OTHER_WEEK, "", f"is a notebook of {original.week}, not of {originals.week}", *typed, is_python=script
+            Kind.OTHER_WEEK, "", f"is a notebook of {handout.week}, not of {handouts.week}", *typed, is_python=script
         )
     return Reading(
-        Kind.UNKNOWN, "", f"is a notebook, but does not look like one of {originals.week}", *typed, is_python=script
+        Kind.UNKNOWN, "", f"is a notebook, but does not look like one of {handouts.week}", *typed, is_python=script
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from mlgrader.errors import UserError
-from mlgrader.intake.names import fold, safe_name, tidy, words
+from mlgrader.intake.names import fold, full_name, safe_name, tidy, words
 
 MAX_BYTES = 20 * 2**20
 MAX_ROWS = 50_000
@@ -144,7 +144,7 @@ def _member(values: dict[str, str], columns: dict[str, int], line: int) -> Membe
     number, login, lms_id, participant, name, first, last, email = (values.get(field, "") for field in _HEADINGS)
     if not first and "last" in columns:  # Korean Moodle calls the given name 이름.
         first, name = name, ""
-    name = name or (last + first if re.fullmatch("[가-힣]+", last + first) else f"{first} {last}".strip())
+    name = name or full_name(first, last)
     filled = [value for value in values.values() if value]
     is_remark = len(filled) == 1 < len(columns) and re.search(r":|^[#*※]|^(total|합계|총)\s", fold(filled[0]))
     identifier = number or login or email.partition("@")[0] or lms_id or name

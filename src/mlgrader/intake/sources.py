@@ -12,14 +12,14 @@ from mlgrader.course.settings import CONFIG_FILE, Course
 from mlgrader.errors import UserError
 from mlgrader.intake.arrivals import Arrival, Reader
 from mlgrader.intake.directory import Directory
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry, Folder, Ledger
 from mlgrader.intake.layout import COURSE_FOLDERS, Layout
 from mlgrader.intake.lms import Claim, parse_name
 from mlgrader.intake.names import disk_name, suffix, tidy
-from mlgrader.intake.originals import Originals
+from mlgrader.intake.outcome import Problem
 from mlgrader.intake.reading import Kind, Reading
-from mlgrader.intake.records import Problem
-from mlgrader.intake.shelf import Shelf, contents
+from mlgrader.intake.submitted import SubmittedFolder, contents
 from mlgrader.intake.walking import Found, Parts, single, walk
 
 LOOKED_FOR = (
@@ -32,7 +32,7 @@ _EMPTY = f"It holds no submission. {LOOKED_FOR}"
 @dataclass
 class Sources:
     course: Course
-    originals: Originals
+    handouts: Handouts
     directory: Directory
     reader: Reader
     ignored: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Sources:
                 if path.is_dir():
                     files = list(walk(path, lambda inner: self._is_no_work(inner, roster)))
                     entries += self._in_folder(path, files, path)
-                elif suffix(path.name) == ".zip" and not parse_name(disk_name(path.name), self.originals.names):
+                elif suffix(path.name) == ".zip" and not parse_name(disk_name(path.name), self.handouts.names):
                     entries += self._in_zip(path)
                 elif path.resolve() != roster:
                     loose[path.parent].append(single(path, (disk_name(path.name),)))
@@ -64,20 +64,20 @@ class Sources:
             seen = [str(each) for each in self.problems if each.reason != _EMPTY] + seen
             found = f" Found only: {'; '.join(seen[:5])}{'; ...' if seen[5:] else ''}" if seen else ""
             places = ", ".join(map(_label, paths))
-            raise UserError(f"No submission of {self.originals.week} is in {places}. {LOOKED_FOR}{found}")
+            raise UserError(f"No submission of {self.handouts.week} is in {places}. {LOOKED_FOR}{found}")
         return entries
 
-    def in_submitted(self, shelf: Shelf, ledger: Ledger) -> None:
+    def in_submitted(self, submitted: SubmittedFolder, ledger: Ledger) -> None:
         """Record what others have put into, changed in or taken out of `submitted/` since the last run."""
         entries: list[Entry] = []
-        for name in ledger.folders.keys() - set(shelf.on_disk):
+        for name in ledger.folders.keys() - set(submitted.on_disk):
             _withdraw(ledger, ledger.folders.pop(name))
-        for name in shelf.on_disk:
-            files = shelf.survey(name)
+        for name in submitted.on_disk:
+            files = submitted.survey(name)
             now, folder = contents(files), ledger.folders.get(name)
             if folder and now == folder.files:
                 continue
-            layout = self._layout(shelf.path(name), relative=True)
+            layout = self._layout(submitted.path(name), relative=True)
             arrivals = self._read(files, layout)
             if not folder or _has_other_notebooks(folder, now, arrivals, ledger):
                 folder = ledger.folders.setdefault(name, Folder())
@@ -99,7 +99,7 @@ class Sources:
         if not self._submitted.is_dir():
             return []
         root = self.course.folder("submitted", ".")
-        weeks = "|".join(re.escape(original.week) for original in self.originals.all)
+        weeks = "|".join(re.escape(handout.week) for handout in self.handouts.all)
         template = re.escape(str(self.course.folder("submitted", "\0", "\1")))
         proper = re.compile(template.replace("\0", f"(?:{weeks})").replace("\1", r"[^/\\]+"))
         files = [file for file in walk(root, lambda path: bool(proper.fullmatch(str(path)))) if not file.is_litter]
@@ -134,12 +134,12 @@ class Sources:
     def _layout(self, folder: Path, *, relative: bool = False) -> Layout:
         inside = relative and folder.is_relative_to(self.course.root)
         label = _label(folder.relative_to(self.course.root) if inside else folder)
-        return Layout(self.originals, self.directory, label, self.ignored)
+        return Layout(self.handouts, self.directory, label, self.ignored)
 
     def _name_of(self, path: Path) -> str:
         """The name that a path would give a student: its own, or that of the folder above one named for the week."""
         path = Path(os.path.abspath(path))
-        if self.originals.names.weeks(disk_name(path.name)) and suffix(path.name) != ".zip":
+        if self.handouts.names.weeks(disk_name(path.name)) and suffix(path.name) != ".zip":
             path = path.parent
         return "" if path.resolve() in (self.course.root, Path.home()) else disk_name(path.name)
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import msgspec
 
+from mlgrader.course.forms import field_in, typed_answers
 from mlgrader.course.notebook import Cell, Notebook, squeezed
+from mlgrader.course.statements import Statement, statements
+from mlgrader.intake.handouts import Handout
 from mlgrader.intake.names import short_hash
-from mlgrader.intake.originals import Original
-from mlgrader.repair.quiz import PREFIX, typed_answers
-from mlgrader.repair.statements import Statement, statements
 
 _NAME_VARIABLES = {"student_name", "student_id", "NAME", "COLLABORATORS"}
 
@@ -21,24 +21,25 @@ class Work(msgspec.Struct, frozen=True):
     prose: str
 
 
-def work_in(notebook: Notebook, original: Original) -> Work:
-    given_prose, given_code = set(_prose(original.given)), {each.source for each in _code(original.given)}
+def work_in(notebook: Notebook, handout: Handout) -> Work:
+    given_prose, given_code = set(_prose(handout.given)), {each.source for each in _code(handout.given)}
     prose = _prose(notebook.cells)
     own_prose = [text for text in prose if text not in given_prose]
     own_code = [each for each in _code(notebook.cells) if each.source not in given_code]
-    quizzes = sorted(typed_answers(notebook.cells).items())
+    fields = {field for cell in handout.answers if (field := field_in(cell))}
+    quizzes = sorted(typed_answers(notebook.cells, fields).items())
     code_hash, prose_hash = short_hash([each.source for each in own_code], quizzes), short_hash(own_prose)
 
     solutions = [
         [each for each in _code([cell]) if each.source not in given_code]
-        for cell in original.answers
-        if cell.kind == "code" and not cell.source.lstrip().startswith(PREFIX)
+        for cell in handout.answers
+        if cell.kind == "code" and not field_in(cell)
     ]
     names = {name for solution in solutions for each in solution for name in each.binds}
     nameless = any(solution and not any(each.binds for each in solution) for solution in solutions)
-    if names and len(own_prose) > max(len(prose), len(original.answers)) / 2:
+    if names and len(own_prose) > max(len(prose), len(handout.answers)) / 2:
         # In another language than the course's, all text differs, and so do the strings in the code.
-        shapes = {each.fingerprint for each in _code(original.given)}
+        shapes = {each.fingerprint for each in _code(handout.given)}
         own_code, own_prose = [each for each in own_code if each.fingerprint not in shapes], []
     answered = any(nameless or each.error or names & (each.binds | each.touches) for each in own_code)
     return Work(not (answered or quizzes or own_prose), code_hash, prose_hash)

@@ -14,8 +14,8 @@ import msgspec
 import psutil
 
 from mlgrader.errors import UserError
-from mlgrader.system.process import ONE_THREAD, can_fork
-from mlgrader.wire.messages import PID_BYTES, Channel, Reply, Setup, Start
+from mlgrader.sandbox.process import ONE_THREAD, can_fork
+from mlgrader.sandbox.wire.messages import PID_BYTES, Channel, Reply, Setup, Start
 
 _INHERITED = (
     *("PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "XDG_CACHE_HOME", "MPLCONFIGDIR"),
@@ -126,7 +126,7 @@ class Launcher:
         }
         with Path(self.setup.folder, "log").open("ab") as log:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "mlgrader.student", *map(str, descriptors)],
+                [sys.executable, "-P", "-m", "mlgrader.sandbox.child", *map(str, descriptors)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL if descriptors else subprocess.PIPE,
                 stderr=log,

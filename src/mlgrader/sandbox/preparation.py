@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.files import scratch_folder
 from mlgrader.course.package import bundled_course
 from mlgrader.course.settings import Step
+from mlgrader.course.source import Source
 from mlgrader.sandbox.launcher import Launcher
 from mlgrader.sandbox.support import require_sandbox
-from mlgrader.wire.messages import Setup
+from mlgrader.sandbox.wire.messages import Setup
 
 # Libraries that are known to survive a fork. Any other is imported by each student's process that uses it.
 _WARM = "numpy|scipy|pandas|matplotlib|sklearn|seaborn|sympy|statsmodels|networkx|PIL|pytest|unittest|nose"
@@ -20,17 +20,17 @@ _IMPORT = re.compile(rf"^[ \t]*(?:from|import) +((?:{_WARM})\b[\w.]*)(?: +import
 
 
 @contextlib.contextmanager
-def launching(assignment: Assignment, *, trust: bool, secret: Iterable[Path] = ()) -> Iterator[Launcher]:
+def launching(source: Source, *, trust: bool, secret: Iterable[Path] = ()) -> Iterator[Launcher]:
     """The warm parent takes about two seconds on a core of its own, so enter this before anything else that is slow."""
     if not trust:
         require_sandbox()
-    course = assignment.course
+    course = source.course
     with scratch_folder() as folder:
-        own = [course.folder(step, assignment.id) for step in get_args(Step)]
+        own = [course.folder(step, source.id) for step in get_args(Step)]
         setup = Setup(
             folder=str(folder),
-            preload=_libraries(assignment),
-            plots=not assignment.has_graders,
+            preload=_libraries(source),
+            plots=not source.has_graders,
             memory_mb=course.settings.memory_mb,
             confined=not trust,
             readable=[str(path) for path in course.readable],
@@ -40,9 +40,9 @@ def launching(assignment: Assignment, *, trust: bool, secret: Iterable[Path] = (
             yield launcher
 
 
-def _libraries(assignment: Assignment) -> list[str]:
-    modules = ["numpy", "mlgrader.selfcheck.examples"] if assignment.has_graders else ["numpy"]
-    code = "\n".join(cell.source for cell in assignment.cells if cell.kind == "code")
+def _libraries(source: Source) -> list[str]:
+    modules = ["numpy", "mlgrader.selfcheck.examples"] if source.has_graders else ["numpy"]
+    code = "\n".join(cell.source for cell in source.cells if cell.kind == "code")
     for module, names in _IMPORT.findall(code):
         modules += [module, *(f"{module}.{name.split()[0]}" for name in names.split(",") if name.strip())]
     return list(dict.fromkeys(modules))

@@ -5,9 +5,9 @@ from types import TracebackType
 
 from mlgrader.sandbox.launcher import Launcher, StudentProcess
 from mlgrader.sandbox.watchdog import Watchdog
-from mlgrader.wire.messages import Answer, Ask, Call, ChannelError, Failure, Ran, Reply, Returned, Run, Start
+from mlgrader.sandbox.wire.messages import Answer, Ask, Call, ChannelError, Failure, Ran, Reply, Returned, Run, Start
 
-MAX_SETBACKS = 40
+MAX_RESTARTS = 40
 _MAX_ASKED_BYTES = 2**16
 Helper = Callable[[Ask], Answer]
 
@@ -23,7 +23,7 @@ class Session:
         self._seconds = seconds
         self._live: tuple[StudentProcess, Watchdog] | None = None
         self._history: list[Run] = []
-        self._setbacks = 0
+        self._restarts = 0
         self.timed_out = False
 
     def __enter__(self) -> "Session":
@@ -77,7 +77,7 @@ class Session:
         if reply is None or isinstance(reply, Ask):
             reply = self._crashed()
         elif task.exceeded:
-            self._count_setback()
+            self._count_restart()
         if not task.exceeded:
             return reply
         self.timed_out = True
@@ -88,12 +88,12 @@ class Session:
 
     def _crashed(self) -> Failure:
         self._end()
-        self._count_setback()
+        self._count_restart()
         return Failure("crash")
 
-    def _count_setback(self) -> None:
-        self._setbacks += 1
-        if self._setbacks > MAX_SETBACKS:
+    def _count_restart(self) -> None:
+        self._restarts += 1
+        if self._restarts > MAX_RESTARTS:
             raise GivenUpError
 
     def _end(self) -> None:

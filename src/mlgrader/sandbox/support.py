@@ -1,7 +1,7 @@
 """Whether this system can confine student code."""
 
 from mlgrader.errors import UserError
-from mlgrader.system.process import can_fork
+from mlgrader.sandbox.process import can_fork
 
 
 def require_sandbox() -> None:

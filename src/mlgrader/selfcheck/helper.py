@@ -12,7 +12,6 @@ from typing import Any
 
 from mlgrader.language import _
 from mlgrader.selfcheck.compare import explain
-from mlgrader.selfcheck.conduct import Watched
 from mlgrader.selfcheck.examples import (
     EXAMPLE_COMPARISON,
     MISTAKE_COMPARISON,
@@ -22,6 +21,7 @@ from mlgrader.selfcheck.examples import (
     shown,
 )
 from mlgrader.selfcheck.options import chosen_option, is_blank
+from mlgrader.selfcheck.side_effects import Watched
 
 _MARKS = {"done": "✅", "todo": "⬜", "wrong": "❌"}
 _WIDTH = 78

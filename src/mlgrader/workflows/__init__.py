@@ -1,1 +1,1 @@
-"""What each command does, apart from its arguments and its printing."""
+"""The GitHub workflow that grades a study group's pull requests."""

@@ -3,13 +3,12 @@
 import sys
 from importlib.resources import files
 
-from mlgrader import language
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.files import write_file
 from mlgrader.course.settings import Course
-from mlgrader.export.archives import zip_bytes
-from mlgrader.export.gradescope import engine_files, requirements
-from mlgrader.language import _
+from mlgrader.integrations.archives import zip_bytes
+from mlgrader.integrations.gradescope.autograder import engine_files, requirements
+from mlgrader.language import _, speaking
 
 MEMBERS = "members"
 WORKFLOW = ".github/workflows/homework.yml"
@@ -18,12 +17,14 @@ WORKFLOW = ".github/workflows/homework.yml"
 def add_workflow(course: Course) -> list[str]:
     """Gives the files written. The repository carries its own mlgrader, so the runner needs no address or token.
 
-    That copy is a zip, since a usual `.gitignore` would drop a folder called `build`. It is renewed each time;
+    That copy is a zip, so that no `.gitignore` can drop a part of it. It is renewed each time;
     a workflow or a README that is there may have been edited, and stays.
     """
-    language.use(read_catalogue(course, "", course.settings.language))
-    workflow = (files("mlgrader.report") / "github" / "homework.yml").read_text(encoding="utf-8")
-    readme = _("Put your notebook into `members/<your name>/<week>/`, such as `members/me/week1/`, in a pull request.")
+    workflow = (files(__package__) / "homework.yml").read_text(encoding="utf-8")
+    with speaking(read_catalogue(course, "", course.settings.language)):
+        readme = _(
+            "Put your notebook into `members/<your name>/<week>/`, such as `members/me/week1/`, in a pull request."
+        )
     editable = {WORKFLOW: workflow, f"{MEMBERS}/README.md": readme + "\n"}
     contents = {name: text.encode() for name, text in editable.items() if not (course.opened_at / name).exists()}
     contents[".github/mlgrader/engine.zip"] = zip_bytes(engine_files())

@@ -10,21 +10,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from mlgrader import language
-from mlgrader.course.assignment import Assignment
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.files import scratch_folder
 from mlgrader.course.settings import Course
+from mlgrader.course.source import Source
 from mlgrader.errors import UserError
+from mlgrader.grading.grade import Options, grade
 from mlgrader.intake.names import WeekNames
-from mlgrader.language import _
-from mlgrader.report.board import square
-from mlgrader.report.markdown import block, text, work_markdown
-from mlgrader.system.process import set_up_process
-from mlgrader.term.display import as_shown
-from mlgrader.term.week import Week
+from mlgrader.language import _, speaking
+from mlgrader.pages.board import square
+from mlgrader.pages.feedback import shown_answers
+from mlgrader.pages.markdown import block, text, work_markdown
+from mlgrader.sandbox.process import set_up_process
 from mlgrader.workflows.github import MEMBERS
-from mlgrader.workflows.grade import Options, grade
 
 
 class PullRequest:
@@ -49,8 +47,7 @@ class PullRequest:
                 self._misplaced.append(name)
 
     def summary(self) -> Iterator[str]:
-        """It grades as it goes."""
-        language.use(read_catalogue(self._course, "", self._course.settings.language))
+        """Grade the folders, and yield the summary's paragraphs."""
         if self._outside:
             yield _("⚠ This pull request also changes these files. Read them before you merge it.")
             yield block("\n".join(self._outside))
@@ -60,23 +57,20 @@ class PullRequest:
             yield _("There is no homework to grade in this pull request.")
         for week in sorted(self._folders):
             try:
-                yield from self._week(Assignment.open(self._course, week))
+                yield from self._week(Source.open(self._course, week))
             except UserError as error:
                 yield from self._refuse(_("This could not be graded:"), [f"{week}: {error}"])
 
-    def _week(self, assignment: Assignment) -> Iterator[str]:
+    def _week(self, source: Source) -> Iterator[str]:
         with scratch_folder() as inbox:
-            for folder in self._folders[assignment.id]:
+            for folder in self._folders[source.id]:
                 shutil.copytree(self._proposed / folder, inbox / folder, symlinks=True)
-            report = grade(assignment, [inbox / MEMBERS], Options())
-        week = Week(assignment)
-        standings = week.standings()
-        graded = {each.submission.person.id: each.result for each in report.graded}
+            report = grade(source, [inbox / MEMBERS], Options())
         problems = [str(problem) for problem in report.intake.problems]
-        for each in (each for each in standings.students if each.person.id in graded):
-            yield f"## {text(each.person.name or each.person.id)}: {text(assignment.id)}"
-            yield work_markdown(square(standings, each), as_shown(week, each, {})[0].items)
-            problems += [f"{each.person.id}: {concern}" for concern in graded[each.person.id].concerns]
+        for each in (graded.standing for graded in report.graded):
+            yield f"## {text(each.person.name or each.person.id)}: {text(source.id)}"
+            yield work_markdown(square(each), shown_answers(each))
+            problems += [f"{each.person.id}: {reason}" for reason in each.reasons if each.status == "review"]
         if problems:
             yield from self._refuse(_("This could not be graded:"), [p.replace(f"{inbox}/", "") for p in problems])
 
@@ -88,8 +82,10 @@ class PullRequest:
 def run(course: Path, proposed: Path, changed: Path, summary: Path) -> bool:
     """`changed` holds paths, each ended by a NUL. None is printed, since the runner obeys commands in its log."""
     names = [os.fsdecode(name) for name in changed.read_bytes().split(b"\0") if name]
-    request = PullRequest(Course.open(course), proposed, names)
-    summary.write_bytes("\n\n".join([*request.summary(), ""]).encode(errors="replace"))
+    opened = Course.open(course)
+    request = PullRequest(opened, proposed, names)
+    with speaking(read_catalogue(opened, "", opened.settings.language)):
+        summary.write_bytes("\n\n".join([*request.summary(), ""]).encode(errors="replace"))
     return request.is_graded
 
 

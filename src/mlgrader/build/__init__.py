@@ -1,1 +1,0 @@
-"""From `source/` to `release/`, through nbgrader's own release step."""

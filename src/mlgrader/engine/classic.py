@@ -1,0 +1,34 @@
+"""Running a notebook of an assignment without graders: every cell, in order."""
+
+from mlgrader.course.notebook import Cell
+from mlgrader.course.statements import statements
+from mlgrader.course.template import Template
+from mlgrader.sandbox.session import SessionOpener
+from mlgrader.sandbox.wire.messages import Ran, Run, StderrRules
+
+
+def run_cells(cells: list[Cell], template: Template, open_session: SessionOpener) -> dict[int, Ran]:
+    """Run the code cells, and return what each put out, by its place."""
+    given = {cell.source for cell in template.cells if not cell.is_answer}
+    rules = StderrRules(template.modules, template.ignored_stderr)
+    with open_session(_protected(template), []) as session:
+        return {
+            place: session.run(_request(f"<cell {place}>", cell, cell.source in given, rules))
+            for place, cell in enumerate(cells)
+            if cell.kind == "code" and cell.source.strip()
+        }
+
+
+def _protected(template: Template) -> list[str]:
+    """List the functions and modules that tests use, unless the assignment itself makes a variable of the name."""
+    found = [s for cell in template.cells if cell.kind == "code" for s in statements(cell.source)]
+    names = {name for s in found for name in (s.binds if s.is_import else s.calls)}
+    return sorted((names & template.tested) - template.variables)
+
+
+def _request(name: str, cell: Cell, is_given: bool, rules: StderrRules) -> Run:
+    if cell.is_test:
+        return Run(cell.source, name, "test", rules=rules)
+    if is_given:
+        return Run(cell.source, name, "instructor")
+    return Run(cell.source, name, patches=any(s.patches for s in statements(cell.source)))

@@ -1,1 +1,0 @@
-"""Marks and feedback in the shapes that spreadsheets and learning platforms take. docs/export.md lists them."""

@@ -1,0 +1,85 @@
+"""`mlgrader grade`: collect, grade what is new or changed, and publish the results."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlgrader.course.source import Source
+from mlgrader.engine import Progress
+from mlgrader.errors import UserError
+from mlgrader.sandbox.launcher import Launcher
+from mlgrader.sandbox.preparation import launching
+
+if TYPE_CHECKING:
+    from mlgrader.grading.run import Report
+    from mlgrader.grading.submission import GradeAll
+    from mlgrader.questions.assignment import Assignment
+
+
+@dataclass(frozen=True)
+class Options:
+    force: bool = False
+    trust: bool = False
+    jobs: int | None = None
+    roster: Path | None = None
+    roster_encoding: str = "utf-8-sig"
+    scheduler: str | None = None
+    wanted: Callable[[str], bool] = bool
+    """Which students to grade, by their ids. It is everyone by default."""
+
+
+def grade(
+    source: Source,
+    paths: Sequence[Path],
+    options: Options,
+    progress: Progress = lambda done, total: None,
+    warn: Callable[[str], None] = print,
+) -> "Report":
+    """Grade a week. The warm parent starts first; the rest is imported, and the files are read, while it warms up."""
+    course = source.course
+    trust = options.trust or course.settings.trust
+    with contextlib.ExitStack() as stack:
+        if options.scheduler is None:
+            launcher = stack.enter_context(launching(source, trust=trust, secret=paths))
+        from mlgrader.grading.run import Report, Run
+        from mlgrader.intake import collect
+        from mlgrader.questions.assignment import Assignment
+        from mlgrader.records.week import Week
+
+        stack.enter_context(course.locked())
+        assignment = Assignment(course, source.id)
+        week = Week(assignment)
+        stored = week.stored_outline
+        if not stored and course.students(source.id):
+            week.register(assignment.outline)  # This takes in nbgrader's own scores, while their files are in place.
+        intake = collect(course, source.id, paths, options.roster, options.roster_encoding)
+        if not intake.submissions:
+            if intake.problems:
+                week.receive([], list(map(str, intake.problems)))
+                return Report(week, intake)
+            folder = course.folder("submitted", source.id, "<student>")
+            raise UserError(
+                f"There is nothing to grade: no notebook is in {folder}. Name the folder or zip that holds them."
+            )
+        if stored and stored.version == assignment.version and not options.force:
+            assignment = replace(assignment, generated=stored.released)
+        else:
+            week.register(assignment.outline)
+        if options.scheduler is None:
+            workers = _on_this_machine(assignment, launcher, options.jobs)
+        else:
+            from mlgrader.grading.cluster.client import on_a_cluster
+
+            workers = on_a_cluster(assignment, options.scheduler, warn, trust=trust)
+        return Run(week, intake, trust=trust).grade(workers, progress, options.wanted, force=options.force)
+
+
+@contextlib.contextmanager
+def _on_this_machine(assignment: "Assignment", launcher: Launcher, jobs: int | None) -> Iterator["GradeAll"]:
+    from mlgrader.engine.engine import Engine
+    from mlgrader.engine.workers import run_all
+    from mlgrader.grading.submission import grade_and_write
+
+    yield lambda todo: run_all(Engine(assignment, launcher), grade_and_write, todo, jobs)

@@ -1,0 +1,1 @@
+"""Other programs: spreadsheets, learning platforms, Gradescope and nbgrader's own commands."""

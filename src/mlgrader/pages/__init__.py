@@ -1,0 +1,1 @@
+"""What people read: a student's feedback, the instructor's reports and a study group's board."""

@@ -1,0 +1,121 @@
+"""A student's answers: what the grader found on each question, and what people made of it."""
+
+from dataclasses import dataclass, field
+
+from mlgrader.course.notebook import CellKey
+from mlgrader.questions.assignment import Outline
+from mlgrader.questions.question import Question
+from mlgrader.questions.results import Item, Verdict
+from mlgrader.records.record import EARLIER, Mark, Record, Slot, Value
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    item: Item | None = None
+    mark: float | None = None
+    """A person's score, which replaces the grader's."""
+    is_for_earlier: bool = False
+    """Whether that mark was given for another answer than this one."""
+    marked_out_of: float | None = None
+    """What the question was worth when it was marked, if that has changed since."""
+    extra_credit: float = 0.0
+    comments: list[str] = field(default_factory=list)
+    is_void: bool = False
+    is_withheld: bool = False
+
+    @property
+    def score(self) -> float | None:
+        return self.item.score if self.item and self.mark is None else self.mark
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the mark still counts, but a person should look at it again."""
+        return self.is_for_earlier or self.marked_out_of is not None
+
+    @property
+    def verdict(self) -> Verdict:
+        """The grader's verdict, unless a person's mark says otherwise."""
+        found: Verdict = self.item.verdict if self.item else "grader-error"
+        if self.mark is None or (self.item and self.mark == self.item.score):
+            return found
+        if self.mark >= self.question.points:
+            return "passed"
+        return found if found in ("error", "limit") else "wrong"
+
+    def as_json(self) -> dict[str, object]:
+        """Give what `--json` tells of it."""
+        question, item = self.question, self.item
+        return {
+            "id": question.id,
+            "notebook": question.notebook,
+            "kind": question.kind,
+            "score": self.score,
+            "auto_score": item and item.score,
+            "max_score": question.points,
+            "verdict": self.verdict,
+            "mistake": item and item.mistake,
+            "message": item.message if item else "",
+            "optional": question.optional,
+            "void": self.is_void,
+        }
+
+
+def marks_in_force(record: Record, outline: Outline) -> dict[Slot, Mark]:
+    """Pick the mark that counts for each slot: the latest for the present answer, or else the latest of all.
+
+    A mark for an unknown answer may be for the present one. A mark follows its answer into a renamed notebook.
+    """
+    marks = record.live_marks
+    if not marks:
+        return {}
+    owners, prints = cell_owners(outline), record.fingerprints([question.key for question in outline.questions])
+    whole = record.whole_fingerprint
+    present: dict[Slot, Mark] = {}
+    others: dict[Slot, Mark] = {}
+    for mark in marks:
+        key = mark.notebook, mark.cell
+        if mark.notebook not in outline.released:
+            moved = [k for k, owner in owners.items() if k[1] == mark.cell and prints.get(owner) == mark.answer]
+            key = moved[0] if len(moved) == 1 else key
+        slot = mark.field, *key
+        others[slot] = mark
+        if key in owners and mark.answer in (prints.get(owners[key]), whole, EARLIER):
+            present[slot] = mark
+    return others | present
+
+
+def cell_owners(outline: Outline) -> dict[CellKey, CellKey]:
+    """Map each cell that can be marked or commented on to its question."""
+    return {(each.notebook, id): each.key for each in outline.questions for id in (each.id, *each.answer_cells)}
+
+
+def answers_in(record: Record, outline: Outline, marks: dict[Slot, Mark]) -> list[Answer]:
+    """Bring the result of the present attempt and the marks together, question by question."""
+    items = {item.key: item for item in record.result.items} if record.result else {}
+    prints = record.fingerprints([question.key for question in outline.questions]) if marks else {}
+    answers = []
+    for question in outline.questions:
+        item, score = items.get(question.key), marks.get(("score", *question.key))
+        score = score if score and score.value is not None else None
+        cells = dict.fromkeys([question.id, *question.answer_cells])
+        comments = (marks.get(("comment", question.notebook, cell)) for cell in cells)
+        extra = marks.get(("extra_credit", *question.key))
+        answers.append(
+            Answer(
+                question,
+                item,
+                mark=number(score.value) if score else None,
+                is_for_earlier=bool(
+                    score and prints and score.answer not in (prints[question.key], record.whole_fingerprint)
+                ),
+                marked_out_of=score.out_of if score and score.out_of != question.points else None,
+                extra_credit=number(extra.value) if extra else 0.0,
+                comments=[str(comment.value) for comment in comments if comment and comment.value],
+            )
+        )
+    return answers
+
+
+def number(value: Value) -> float:
+    return float(value or 0)

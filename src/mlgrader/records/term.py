@@ -1,0 +1,106 @@
+"""Who belongs to which week, and which weeks count."""
+
+import re
+from functools import cached_property
+
+from mlgrader.course.settings import Course
+from mlgrader.errors import UserError
+from mlgrader.intake.directory import Directory
+from mlgrader.intake.history import last_roster, read_ledger
+from mlgrader.intake.names import fold, tidy
+from mlgrader.intake.outcome import Person
+from mlgrader.intake.roster import Member
+from mlgrader.intake.rulings import read_rulings
+from mlgrader.records.gradebook.rows import enrolled, with_submission
+from mlgrader.records.gradebook.tables import transaction
+from mlgrader.records.policy import POLICY_FILE, read_policy
+from mlgrader.records.store import open_store
+
+
+class Term:
+    """The course's weeks and people, as they are when it is made."""
+
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._policy = read_policy(course)
+        self._rosters: dict[str, list[Member]] = {}
+        weeks = sorted(course.assignments(), key=lambda week: re.sub(r"\d+", lambda digits: digits[0].zfill(9), week))
+        self.present = {week: set(map(tidy, course.students(week))) for week in weeks}
+        """By week, those who have work in `submitted/`."""
+        with transaction(course, write=False) as db, open_store(course) as store:
+            recorded = {week: store.students(week) for week in weeks}
+            booked = {week: with_submission(db, week) if db else set() for week in weeks}
+            self._enrolled = set(enrolled(db)) if db else set()
+        excluded = set(course.excluded)
+        self._handed_in = {week: {*self.present[week], *recorded[week], *booked[week]} - excluded for week in weeks}
+        self._began = {week: min(recorded[week].values(), default="") for week in weeks}
+        self.begun = [week for week in weeks if self._handed_in[week]]
+        """The weeks for which anything was handed in, in the order of their numbers: week2 before week10."""
+
+    def is_draft(self, week: str) -> bool:
+        """Whether a week is only being tried out: the policy says so, or nobody of the class has handed it in."""
+        stated = self._policy.weeks.get(week, self._policy.usual).draft
+        if stated is not None or not self._handed_in[week]:
+            return bool(stated)
+        if roster := self._roster(week):
+            return not any(map(Directory(roster).find, self._handed_in[week]))
+        return self._handed_in[week].isdisjoint(self._regulars)
+
+    def choose(self, week: str, *, earlier: bool = False) -> tuple[list[str], list[str]]:
+        """Return the weeks to show, and a note on each draft that is left out.
+
+        Those are this week, with the `earlier` ones if they are wanted, or with no week given, all that count.
+        """
+        if not self.begun or (week and week not in self.begun):
+            raise UserError(f"Nothing is handed in yet. Run `mlgrader grade {week or 'WEEK'} FOLDER_OR_ZIP` first.")
+        last = self.begun.index(week) if week else len(self.begun) - 1
+        weeks = self.begun[last if week and not earlier else 0 : last + 1]
+        drafts = [each for each in weeks if self.is_draft(each)]
+        shown = [each for each in weeks if each == week or each not in drafts]
+        notes = [self._draft_note(each) for each in drafts if self.present[each] or not shown]
+        if not shown:
+            raise UserError(" ".join(notes))
+        return shown, notes
+
+    def people(self, week: str) -> list[Person]:
+        """List those who handed in, and the rest of the class: the roster, or without one, all who are known."""
+        people = {id: Person(id) for id in self._handed_in[week]}
+        directory = Directory(self._roster(week))
+        found = {id: next(iter(fits)) for id in people if len(fits := directory.find(id)) == 1}
+        absent = [Person(m.id, m.name, m.email, m.lms_id) for m in set(directory.members) - set(found.values())]
+        if not directory.members:
+            drafts = {each for each in self.begun if self.is_draft(each)}
+            tried, real = (
+                set().union(*map(self._handed_in.__getitem__, each)) for each in (drafts, {*self.begun} - drafts)
+            )
+            absent = [Person(id) for id in (self._enrolled - tried) | real]
+        aliases, excluded = read_rulings(self._course).aliases, self._course.excluded
+        for person in () if self.is_draft(week) else absent:
+            if fold(person.id) not in aliases and person.id not in excluded:
+                people.setdefault(person.id, person)
+        return [people[id] for id in sorted(people)]
+
+    @cached_property
+    def _regulars(self) -> set[str]:
+        """Without a roster, the class: those of the main week, and of every week that shares a student with it.
+
+        The main week is one with a due date, then the one that shares students with most others, then the oldest.
+        """
+        policies = {week: self._policy.weeks.get(week, self._policy.usual) for week in self.begun}
+        weeks = {week: self._handed_in[week] for week in self.begun if not policies[week].draft}
+        linked = {week: [each for each in weeks.values() if not each.isdisjoint(weeks[week])] for week in weeks}
+        main = min(weeks, key=lambda week: (not policies[week].due, -len(linked[week]), self._began[week]))
+        return set().union(*linked[main])
+
+    def _roster(self, week: str) -> list[Member]:
+        if week not in self._rosters:
+            self._rosters[week] = read_ledger(self._course, week).roster or last_roster(self._course)
+        return self._rosters[week]
+
+    def _draft_note(self, week: str) -> str:
+        if self._policy.weeks.get(week, self._policy.usual).draft:
+            return f"{week} is a draft, and counts for nobody."
+        return (
+            f"{week} is taken for a draft, and counts for nobody, since nobody of the class has handed it in. "
+            f"If it should count, put draft = false under [weeks.{week}] in {POLICY_FILE}."
+        )

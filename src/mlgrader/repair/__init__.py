@@ -1,1 +1,0 @@
-"""Finding a student's answers by what their cells define, whatever became of the cells."""

@@ -1,1 +1,0 @@
-"""The class at a glance: the instructor's report, and a study group's board."""

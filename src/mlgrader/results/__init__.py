@@ -1,1 +1,0 @@
-"""What grading finds, and where it is kept between runs."""

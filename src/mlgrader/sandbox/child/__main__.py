@@ -1,0 +1,29 @@
+"""Started by `exec`, so that it inherits nothing: as the warm parent of many students, or for just one."""
+
+import os
+import socket
+import sys
+
+import msgspec
+
+from mlgrader.sandbox.child import forkserver, warmup
+from mlgrader.sandbox.child.server import serve
+from mlgrader.sandbox.child.shortcuts import watch
+from mlgrader.sandbox.wire.messages import Setup, Start
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        setup = msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup)
+        forkserver.run(socket.socket(fileno=int(sys.argv[1])), setup)
+        return
+    reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    forkserver.silence(0, 1)
+    shell = warmup.warm_shell(msgspec.json.decode(reader.readline(), type=Setup))
+    start = msgspec.json.decode(reader.readline(), type=Start)
+    watch(start.watched)
+    forkserver.silence(2)
+    serve(shell, start, reader, writer)
+
+
+main()

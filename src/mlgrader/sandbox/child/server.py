@@ -1,0 +1,138 @@
+"""One student's process: it runs cells and answers calls until the grader hangs up."""
+
+import contextlib
+import io
+import os
+import random
+import signal
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from types import FrameType
+from typing import IO, Any
+
+import numpy as np
+
+from mlgrader.sandbox.child import shortcuts
+from mlgrader.sandbox.child.names import ProtectedNames, libraries_kept
+from mlgrader.sandbox.child.outputs import Stream
+from mlgrader.sandbox.child.shell import Shell
+from mlgrader.sandbox.wire import values
+from mlgrader.sandbox.wire.calls import observe
+from mlgrader.sandbox.wire.messages import (
+    PID_BYTES,
+    Answer,
+    Ask,
+    Call,
+    Channel,
+    ChannelError,
+    Failure,
+    Ran,
+    Request,
+    Returned,
+    Run,
+    Start,
+)
+
+
+def serve(shell: Shell, start: Start, reader: IO[bytes], writer: IO[bytes]) -> None:
+    os.chdir(start.folder)
+    os.environ.update(HOME=start.folder, TMPDIR=start.folder, USER="student")
+    tempfile.tempdir = start.folder
+    sys.path[:0] = ["", start.folder]
+    shell.recorder.folder = start.folder
+    sys.stdin, sys.stdout, sys.stderr = (
+        io.StringIO(),
+        Stream(shell.recorder, "stdout"),
+        Stream(shell.recorder, "stderr"),
+    )
+    random.seed(start.seed)
+    np.random.seed(start.seed)
+    writer.write(os.getpid().to_bytes(PID_BYTES))
+    writer.flush()
+    with contextlib.suppress(ChannelError):
+        _Server(shell, Channel(reader, writer, Request), ProtectedNames(shell.user_ns, start.protected)).run()
+
+
+class _Server:
+    def __init__(self, shell: Shell, channel: Channel[Request], names: ProtectedNames) -> None:
+        self._shell = shell
+        self._channel = channel
+        self._names = names
+        self._streams = sys.stdout, sys.stderr
+        self._busy = False
+        signal.signal(signal.SIGINT, self._interrupt)
+
+    def run(self) -> None:
+        pid = os.getpid()
+        while True:
+            request = self._channel.receive()
+            try:
+                self._busy = True
+                reply = self._run(request) if isinstance(request, Run) else self._call(request)
+                self._busy = False
+            except BaseException as error:
+                self._busy = False
+                reply = self._shell.describe(error)
+            if os.getpid() != pid:
+                os._exit(0)
+            self._channel.send(reply)
+
+    def _interrupt(self, _signal: int, _frame: FrameType | None) -> None:
+        if self._busy:
+            raise KeyboardInterrupt
+
+    def _run(self, request: Run) -> Ran:
+        with contextlib.ExitStack() as stack:
+            if request.patches:
+                stack.enter_context(libraries_kept())
+            if request.author == "test":
+                stack.enter_context(self._names.restored())
+            ran = self._shell.run(request)
+        self._names.remember()
+        return ran
+
+    def _call(self, request: Call | Answer) -> Returned | Failure:
+        assert isinstance(request, Call)
+        self._shell.recorder.begin()
+        shortcuts.called.clear()
+        sys.stdout, sys.stderr = self._streams
+        with self._names.restored(deleted=True), self._serving(request.served):
+            function = self._shell.user_ns.get(request.name)
+            if not callable(function):
+                return Failure("missing")
+            try:
+                returned = observe(function, request.arguments)
+            except (FloatingPointError, Warning):
+                # A scratch cell may have turned warnings into errors, and a warning costs no marks.
+                with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+                    returned = observe(function, request.arguments)
+        returned.watched_calls = sorted(shortcuts.called)
+        return returned
+
+    @contextlib.contextmanager
+    def _serving(self, helpers: list[str]) -> Iterator[None]:
+        """Stand the grader's working helpers in for the student's own."""
+        namespace = self._shell.user_ns
+        own = {name: namespace[name] for name in helpers if name in namespace}
+        namespace.update({name: self._remote(name) for name in helpers})
+        try:
+            yield
+        finally:
+            for name in helpers:
+                namespace.pop(name, None)
+            namespace.update(own)
+
+    def _remote(self, name: str) -> Callable[..., Any]:
+        def ask(*args: Any, **kwargs: Any) -> Any:
+            question = Ask(name, values.encode((args, kwargs)))
+            self._busy = False
+            self._channel.send(question)
+            answer = self._channel.receive()
+            self._busy = True
+            if not isinstance(answer, Answer) or answer.value is None:
+                raise ValueError(f"{name} does not take these arguments")
+            return values.decode(answer.value)
+
+        return ask

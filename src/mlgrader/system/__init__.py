@@ -1,1 +1,0 @@
-"""This process and its workers, on whatever system they run."""
