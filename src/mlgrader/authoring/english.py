@@ -11,7 +11,7 @@ _SENTENCE = re.compile(r"\S+ .*[.?!][)`\"]?", re.DOTALL)
 
 
 def marked_in_python(source: str) -> Iterator[str]:
-    """The strings that the engine passes to `_`."""
+    """Yield the strings that the engine passes to `_`."""
     for node in ast.walk(ast.parse(source)):
         match node:
             case ast.Call(func=ast.Name(id="_"), args=[ast.Constant(value=str(text))]):
@@ -23,7 +23,7 @@ def marked_in_template(source: str) -> list[str]:
 
 
 def sentences_in_grader(source: str) -> Iterator[str]:
-    """Any sentence but a docstring may reach `expect`, directly or through a helper."""
+    """Yield a grader's sentences. Any but a docstring may reach `expect`, directly or through a helper."""
     nodes = list(ast.walk(ast.parse(source)))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     for node in nodes:

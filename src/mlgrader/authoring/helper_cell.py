@@ -43,7 +43,7 @@ def helper_source(assignment: Assignment) -> str:
 
 @cache
 def _code() -> str:
-    """The modules of `selfcheck` end to end, less their docstrings and their imports of each other."""
+    """Join the modules of `selfcheck`, less their docstrings and their imports of each other."""
     imports: set[str] = set()
     bodies = []
     for module in (compare, examples, side_effects, options, helper):

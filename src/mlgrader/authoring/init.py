@@ -25,7 +25,7 @@ __pycache__/
 
 
 def copy_course(folder: Path, language: Language) -> Course:
-    """The bundled course, not yet built."""
+    """Copy the bundled course into a folder, and open it. It is not yet built."""
     taken = [
         name for name in ("source", "graders", "release", "data", "locale", CONFIG_FILE) if (folder / name).exists()
     ]

@@ -13,7 +13,7 @@ HOOK = "from mlgrader.nbgrader_setup import use_mlgrader\nuse_mlgrader(c)\n"
 
 
 def start_assignment(course: Course, name: str) -> list[Path]:
-    """Gives the files that it wrote. The first assignment of a bare folder brings a configuration with it."""
+    """Write a starter assignment, and return its files. A bare folder's first one brings a configuration too."""
     _require_free(course, name)
     begin, end = course.solution_markers
     starter = read_notebook(_STARTER / "notebook.ipynb")

@@ -37,7 +37,7 @@ def _require_empty_fields(file: SourceFile, fields: Collection[str]) -> None:
 
 
 def _require_examples(graders: Graders) -> None:
-    """The release cannot be made without their values."""
+    """Refuse examples that are missing or do not work. The release cannot be made without their values."""
     faults = []
     for exercise in graders.exercises.values():
         if not exercise.examples:
@@ -53,7 +53,7 @@ def _require_examples(graders: Graders) -> None:
 
 
 def faults_of(graders: Graders) -> Iterator[str]:
-    """What would go wrong for students, though the release could be made."""
+    """Yield what would go wrong for students, though the release could be made."""
     setup = Lesson.of(graders.cells, graders.exercises).setup
     try:
         graders.run(step for step in setup if "get_ipython" not in step.reads)
@@ -69,7 +69,7 @@ def faults_of(graders: Graders) -> Iterator[str]:
 
 
 def _borrowed_names(graders: Graders, exercise: Exercise) -> Iterator[str]:
-    """A mistake that uses the notebook's names works when the audit pastes it there, but can name nobody's answer."""
+    """Report mistakes that use the notebook's names: they work when the audit pastes them in, but match no student."""
     defined = {name for cell in graders.cells if cell.kind == "code" for name in defined_names(cell.source)}
     for mistake, function in exercise.mistakes:
         reply = call_here(function, example_arguments(exercise.name, exercise.examples[0]))

@@ -44,7 +44,7 @@ def _engine_text() -> list[str]:
 
 
 def _assignment_text(source: Source) -> list[str]:
-    """All that a student reads of one assignment: the notebook, and what its graders say."""
+    """List all that a student reads of one assignment: the notebook, and what its graders say."""
     graders = Graders(source)
     (path,) = source.notebook_files
     texts = english.text_in_cells(read_notebook(path).cells)
@@ -57,7 +57,7 @@ def _assignment_text(source: Source) -> list[str]:
 
 
 def _update(path: Path, texts: Iterable[str], language: str) -> list[str]:
-    """Rewrite the file if the English has changed. Gives the texts whose translation is missing or stale."""
+    """Rewrite a catalogue if the English has changed. Return the texts whose translation is missing or stale."""
     template = Catalog()
     for text in texts:
         template.add(text)
@@ -77,7 +77,7 @@ def _update(path: Path, texts: Iterable[str], language: str) -> list[str]:
 
 
 def _fits(original: str, translated: str) -> bool:
-    """A one-line text may be a format string, whose fields must all survive."""
+    """Whether a translation is usable. A one-line text may be a format string, whose fields must all survive."""
     return bool(translated) and ("\n" in original or "$" in original or _fields(original) == _fields(translated))
 
 

@@ -50,7 +50,7 @@ def unpack(value: object, n: int) -> tuple[Any, ...]:
 
 
 def _numbers(value: object, dtype: Any) -> Any:
-    """NumPy would read the text "1" as a number, and cut 1.5 down to a whole one."""
+    """Convert a value to an array, strictly. NumPy would read the text "1" as a number, and cut 1.5 down to 1."""
     array = np.asarray(value)
     array = np.asarray(array.tolist()).reshape(array.shape) if array.dtype == object else array
     if np.dtype(dtype).kind == "U":

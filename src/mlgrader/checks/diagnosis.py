@@ -12,7 +12,7 @@ from mlgrader.selfcheck.examples import MISTAKE_COMPARISON, literal
 
 
 def diagnose(exercise: Exercise, outcomes: Sequence[Outcome], reference: Caller) -> str | None:
-    """It must explain all that went wrong in the first failed check. Of several, the best overall match counts."""
+    """Name the mistake that explains all that went wrong in the first failed check; of several, the best overall."""
     failed = next((outcome for outcome in outcomes if outcome.error), None)
     if not failed:
         return None
@@ -39,7 +39,7 @@ def diagnose(exercise: Exercise, outcomes: Sequence[Outcome], reference: Caller)
 
 
 def behaviour(outcomes: Sequence[Outcome]) -> str:
-    """A digest of an answer's results that containers and rounding do not change."""
+    """Digest an answer's results, in a way that containers and rounding do not change."""
     results = []
     for call in (call for outcome in outcomes for call in outcome.calls):
         try:

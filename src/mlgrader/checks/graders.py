@@ -53,7 +53,7 @@ class Graders:
             return Answer(None)
 
     def fault(self, exercise: Exercise, seed: int) -> str | None:
-        """A check that the reference itself fails is the grader's bug, and must not cost a student marks."""
+        """Report a check that the reference itself fails. That is the grader's bug, and must not cost marks."""
         if (exercise.name, seed) not in self._faults:
             outcomes = (
                 self.suite.run(test, self.reference, self.reference, seed) for test in self.suite.tests[exercise]

@@ -12,13 +12,13 @@ from mlgrader.course.places import place_in
 
 
 def place(path: Path, line: int | None = None) -> str:
-    """Of a file in `graders/<week>/`."""
+    """Name a file in `graders/<week>/` by its path in the course, with the line if one is given."""
     root = next((folder.parent for folder in path.parents if folder.name == "graders"), path.parent)
     return place_in(root, path, line)
 
 
 def why_not_loaded(error: BaseException, path: Path) -> str:
-    """pytest wraps some errors in one of its own."""
+    """Say where and why a grader file failed to load, unwrapping the errors that pytest wraps in its own."""
     while type(error).__module__.startswith(("_pytest", "pytest")) and error.__cause__:
         error = error.__cause__
     if isinstance(error, SyntaxError):
@@ -31,7 +31,7 @@ def why_not_loaded(error: BaseException, path: Path) -> str:
 
 
 def slips_in(path: Path, exercise: Exercise, items: list[pytest.Item]) -> Iterator[str]:
-    """What pytest would pass over in silence, or would meet only on some student's answer."""
+    """Yield the slips that pytest would pass over in silence, or would meet only on some student's answer."""
     for field in ("examples", "curves", "helpers", "shortcuts"):
         if isinstance(getattr(exercise, field), str):
             yield f'{place(path)}: {field} must be a list. Write {field}=["..."].'

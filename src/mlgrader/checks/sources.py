@@ -14,7 +14,7 @@ _DECLARATION = re.compile(r"\A@\w+\.(?:right|mistake)\b[\s\S]*?^(?=def )", re.MU
 
 
 def answer_source(function: Callable[..., Any], name: str) -> str:
-    """The function under the exercise's name, after the parts of its grader file that it uses."""
+    """Return the function's source under the exercise's name, after the parts of its grader file that it uses."""
     parts = [
         dataclasses.replace(part, touches=frozenset()) for part in _undeclared(Path(function.__code__.co_filename))
     ]
@@ -26,7 +26,7 @@ def answer_source(function: Callable[..., Any], name: str) -> str:
 
 
 def _undeclared(path: Path) -> list[Statement]:
-    """The file's statements without our decorators, and with those of the neighbouring modules that it imports."""
+    """List a file's statements without our decorators, and with those of the neighbouring modules that it imports."""
     parts = []
     for statement in statements(path.read_text(encoding="utf-8")):
         module = re.match(r"from (\w+) import", statement.source)

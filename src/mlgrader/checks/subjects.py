@@ -22,7 +22,7 @@ Caller = Callable[[str, bytes], Reply]
 
 
 class CallFailedError(BaseException):
-    """Not an `Exception`, so that a check cannot take a crash for the error that it expects."""
+    """A failed call. Not an `Exception`, so that a check cannot take a crash for the error that it expects."""
 
     def __init__(self, failure: Failure) -> None:
         super().__init__(f"{failure.type_name or failure.kind}: {failure.message}")
@@ -37,7 +37,7 @@ class Observation:
 
 
 class Subject:
-    """Its attributes are someone's functions. Its own names start with an underscore, to stay out of their way."""
+    """Someone's functions, as attributes. Its own names start with an underscore, to stay out of their way."""
 
     def __init__(self, caller: Caller, seen: list[Observation]) -> None:
         self._caller = caller

@@ -40,7 +40,7 @@ class Outcome:
 
 
 class Suite:
-    """Also the pytest plugin that gives the fixtures and keeps the outcomes."""
+    """The collected checks and quizzes, and the pytest plugin that gives the fixtures and keeps the outcomes."""
 
     def __init__(self, folder: Path) -> None:
         self.tests: dict[Exercise, list[Test]] = {}
@@ -67,7 +67,7 @@ class Suite:
             raise UserError("\n".join(dict.fromkeys(self._faults)))
 
     def where(self, declared: Exercise | Quiz, text: str = "") -> str:
-        """The line of its file that holds the start of this text, or else its name."""
+        """Name the line of its file that holds the start of this text, or else its name."""
         path = self._files[declared]
         content = path.read_text(encoding="utf-8", errors="replace")
         starts = (content.find(part) for part in (text.strip().partition("\n")[0], f'"{declared.name}"') if part)
@@ -133,7 +133,7 @@ class Suite:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
-        """pytest's own report would format a traceback, which costs more than the check."""
+        """Keep the check's first error. pytest's own report formats a traceback, which costs more than the check."""
         if call.excinfo and not self._outcome.error:
             self._outcome.error = call.excinfo.value
         assert call.when != "collect"
@@ -144,7 +144,7 @@ _NO_SETTINGS = Path(__file__).with_name("pytest.ini")
 
 
 def where_raised(outcome: Outcome) -> str:
-    """For the instructor: the error of a check, and its line."""
+    """Describe the error of a check, and its line, for the instructor."""
     assert outcome.error
     path = outcome.test.item.path
     lines = [f.lineno for f in traceback.extract_tb(outcome.error.__traceback__) if f.filename == str(path)]

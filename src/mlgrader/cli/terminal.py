@@ -37,7 +37,7 @@ def complain(text: str) -> None:
 
 @contextlib.contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """On a terminal only. It has no thread of its own, since workers are forked while it shows."""
+    """Show a progress bar, on a terminal only. It has no thread of its own, since workers are forked while it shows."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return

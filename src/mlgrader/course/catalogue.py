@@ -34,13 +34,13 @@ def catalogue_files(course: Course, assignment: str, language: str) -> list[Path
 
 
 def course_catalogues(course: Course, assignment: str) -> dict[str, Path]:
-    """An assignment's own, in every language, by their paths in the course."""
+    """Return an assignment's own catalogues, in every language, by their paths in the course."""
     paths = sorted(course.root.glob(f"locale/*/{glob.escape(assignment)}.po"))
     return {path.relative_to(course.root).as_posix(): path for path in paths}
 
 
 def read_catalogue(course: Course, assignment: str, language: str) -> dict[str, str]:
-    """The engine's and the assignment's translations. One marked fuzzy is out of date, and is left out."""
+    """Read the engine's and the assignment's translations. One marked fuzzy is out of date, and is left out."""
     messages = (message for path in catalogue_files(course, assignment, language) for message in read_messages(path))
     return {str(each.id): str(each.string) for each in messages if each.id and each.string and not each.fuzzy}
 
@@ -55,7 +55,7 @@ def read_messages(path: Path) -> "Catalog":
 
 
 def translate_cell(cell: Cell, translate: Callable[[str], str]) -> Cell:
-    """Markdown is translated whole; of code, the comments, docstrings and the first string of each `print`."""
+    """Translate a Markdown cell whole; of code, the comments, docstrings and the first string of each `print`."""
     if cell.kind != "code":
         return cell.with_source(translate(cell.source)) if cell.source.strip() else cell
 

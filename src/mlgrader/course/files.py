@@ -16,7 +16,7 @@ _SCRATCH_PREFIX = "mlgrader-"
 
 
 def files_in(folder: Path, ignore: Iterable[str] = (), *, links: bool = False) -> dict[str, Path]:
-    """The regular files below a folder, by relative name. Follow `links` only in the instructor's own folders."""
+    """Find the regular files below a folder, by relative name. Follow `links` only in the instructor's own folders."""
     patterns = list(ignore)
 
     def wanted(names: list[str]) -> list[str]:
@@ -91,7 +91,7 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 
 def new_scratch_folder(parent: Path | None = None) -> Path:
-    """The caller removes it."""
+    """Make a temporary folder. The caller removes it."""
     return Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent)).resolve()
 
 

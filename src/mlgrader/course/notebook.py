@@ -76,7 +76,7 @@ def read_notebook(path: Path) -> Notebook:
 
 
 def read_own_notebook(path: Path, name: object = None) -> Notebook:
-    """One of the course's, without which the command cannot go on."""
+    """Read one of the course's own notebooks, without which the command cannot go on."""
     try:
         return read_notebook(path)
     except UnreadableError as error:
@@ -107,7 +107,7 @@ def parse_notebook(content: bytes) -> Notebook:
 
 
 def dump_notebook(notebook: Notebook) -> bytes:
-    """The notebook in format 4.5, which demands a distinct id for each cell."""
+    """Serialise the notebook in format 4.5, which demands a distinct id for each cell."""
     cells: dict[str, dict[str, Any]] = {}
     for number, cell in enumerate(notebook.cells):
         name = cell.id if re.fullmatch(r"[\w-]{1,64}", cell.id, re.ASCII) else f"cell-{number}"
@@ -123,7 +123,7 @@ def dump_notebook(notebook: Notebook) -> bytes:
 
 
 def joined_text(value: object) -> str:
-    """A notebook's multi-line string, whole, with plain line ends and nothing that UTF-8 cannot hold."""
+    """Join a notebook's multi-line string, with plain line ends and nothing that UTF-8 cannot hold."""
     try:
         text = value if isinstance(value, str) else "".join(_of_type(value, list))
     except TypeError:

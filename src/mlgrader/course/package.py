@@ -8,10 +8,10 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def package_files() -> dict[str, Path]:
-    """All but the bundled course."""
+    """Return mlgrader's own files, without the bundled course."""
     return files_in(PACKAGE, [*LITTER, ".*", "bundled"], links=True)
 
 
 def bundled_course() -> Path:
-    """Inside an installed package, or the root of the checkout that the package is run from."""
+    """Return the bundled course's folder: inside an installed package, or the root of the checkout being run."""
     return PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]

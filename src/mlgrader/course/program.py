@@ -63,7 +63,7 @@ class Program:
 
 
 def extract(cells: Sequence[Cell], lesson: Lesson, *, whole: bool = False) -> Program:
-    """`whole` runs the lesson too, for the audit to prove that leaving it out changes nothing."""
+    """Pick the statements to run. `whole` adds the lesson, so the audit can prove that omitting it changes nothing."""
     found = list(_as_run(_code(cells, lesson), lesson))
     stubs = frozenset(name for statement in found if lesson.is_stub(statement) for name in statement.binds)
     written = [s for s in found if not lesson.is_stub(s) and s.fingerprint not in lesson.setup_prints]
@@ -78,7 +78,7 @@ def extract(cells: Sequence[Cell], lesson: Lesson, *, whole: bool = False) -> Pr
 
 
 def _as_run(sources: Iterable[str], lesson: Lesson) -> Iterator[Statement]:
-    """Run All skips a cell with a syntax error. What is saved from one replaces no answer that did run."""
+    """Yield the statements. Run All skips a cell with a syntax error, so its parts replace no answer that did run."""
     answered: set[str] = set()
     for source in sources:
         found = list(_statements_in([source]))
@@ -90,7 +90,7 @@ def _as_run(sources: Iterable[str], lesson: Lesson) -> Iterator[Statement]:
 
 
 def _without_comparisons(found: Iterable[Statement], exercises: frozenset[str]) -> Iterator[Statement]:
-    """A library's function of the same name, imported to compare with, does not take an answer's place."""
+    """Repeat an answer after an import of its name, so that a library's version, there to compare with, loses."""
     answers: dict[str, Statement] = {}
     for statement in found:
         yield statement
@@ -106,7 +106,7 @@ def _without_comparisons(found: Iterable[Statement], exercises: frozenset[str]) 
 def with_prerequisites(
     wanted: Collection[Statement], everything: Sequence[Statement], lesson: Collection[str] = ()
 ) -> list[Statement]:
-    """The wanted statements, with those that bind or may change what they read, in their order.
+    """Return the wanted statements, with those that bind or may change what they read, in their order.
 
     A name that a wanted statement binds is its own from there on: a later statement of the `lesson`, given by
     fingerprints, does not take it away by using the same name. Nor is an earlier one run for a name that the student's
@@ -136,7 +136,7 @@ def with_prerequisites(
 
 
 def _code(cells: Sequence[Cell], lesson: Lesson) -> list[str]:
-    """The code cells, and any Markdown or raw cell that holds an answer which no code cell has."""
+    """Return the text of the code cells, and of any Markdown or raw cell with an answer that no code cell has."""
     in_code = {
         name
         for source in rejoined(cell.source for cell in cells if cell.kind == "code")
@@ -165,7 +165,7 @@ def _without_fields(source: str, fields: Collection[str]) -> str:
 
 
 def rejoined(sources: Iterable[str]) -> Iterator[str]:
-    """Cells, with those that were split in the middle of a statement put together again."""
+    """Yield the cells' texts, joining those that were split in the middle of a statement."""
     held = ""
     for source in sources:
         if held and continues(held, source):
@@ -201,7 +201,7 @@ def _statements_of(cells: Iterable[Cell]) -> Iterator[Statement]:
 
 
 def _statements_in(sources: Iterable[str]) -> Iterator[Statement]:
-    """The self-check helper, of whatever release or language, plays no part in grading."""
+    """Yield the statements, less the self-check helper of any release or language: it plays no part in grading."""
     return (s for source in sources for s in statements(source) if "_selfcheck" not in s.binds | s.reads)
 
 

@@ -38,13 +38,13 @@ class Statement:
 
     @property
     def fingerprint(self) -> str:
-        """Equal for statements that differ only in layout, comments and strings, as translations do."""
+        """The source without layout, comments and strings, so that it is equal for a statement's translations."""
         return _fingerprint(self.source)
 
 
 @lru_cache(maxsize=4096)
 def statements(source: str) -> tuple[Statement, ...]:
-    """A syntax error costs the statement that holds it, and not the rest of the cell."""
+    """Split a cell into top-level statements. A syntax error costs only the statement that holds it."""
     source = _TRANSPARENT_MAGIC.sub("", source).replace("\r", "\n")
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -58,12 +58,12 @@ def is_python(source: str) -> bool:
 
 
 def unfenced(markdown: str) -> str:
-    """Without the lines that open and close a block of code."""
+    """Remove the lines that open and close a block of code."""
     return re.sub(r"^[ \t]*```.*$", "", markdown, flags=re.MULTILINE)
 
 
 def defined_names(source: str) -> set[str]:
-    """The names that a cell gives a real value."""
+    """Return the names that a cell gives a real value."""
     return {name for statement in statements(source) if not statement.is_stub for name in statement.binds}
 
 
@@ -180,7 +180,7 @@ def _global_names(table: symtable.SymbolTable, *, top: bool = True) -> tuple[set
 
 
 def _own(symbol: symtable.Symbol) -> bool:
-    """symtable takes the locals of a function called `top` for globals."""
+    """Whether a symbol is a function's local. symtable takes the locals of a function called `top` for globals."""
     return (symbol.is_assigned() or symbol.is_parameter()) and not symbol.is_declared_global()
 
 

@@ -32,22 +32,22 @@ class Template:
     """Whether an earlier notebook, which runs in the same folder, has some."""
 
     def released(self, cell: Cell) -> str:
-        """A cell's text as students got it."""
+        """Return a cell's text as students got it."""
         return self._released.get(cell.source, cell.source)
 
     def asked(self, cell: Cell) -> frozenset[str]:
-        """The names that an answer cell is to define."""
+        """Return the names that an answer cell is to define."""
         return self._asked.get(cell.grade_id, frozenset())
 
     def test_after(self, place: int) -> int:
         return next((later for later in range(place, len(self.cells)) if self.cells[later].is_test), len(self.cells))
 
     def given(self, cell: Cell) -> frozenset[str]:
-        """The statements that students got in a cell."""
+        """Return the statements that students got in a cell."""
         return frozenset(statement.source for statement in statements(self.released(cell)))
 
     def own_statements(self, source: str, cell: Cell) -> list[Statement]:
-        """What a student added to a cell."""
+        """Return the statements that a student added to a cell."""
         given = self.given(cell)
         return [
             statement for statement in statements(source) if not statement.is_stub and statement.source not in given
@@ -66,7 +66,7 @@ class Template:
 
     @cached_property
     def places_by_text(self) -> dict[str, list[int]]:
-        """By the released text, squeezed."""
+        """The cells' places, by their released text without whitespace."""
         places: dict[str, list[int]] = {}
         for place, cell in enumerate(self.cells):
             places.setdefault(squeezed(self.released(cell)), []).append(place)
@@ -137,7 +137,7 @@ def _modules(source: Source) -> tuple[str, ...]:
 
 
 def hidden_regions(course: Course) -> re.Pattern[str]:
-    """Matches hidden tests and marking schemes, by the course's own delimiters."""
+    """Compile a pattern for hidden tests and marking schemes, by the course's own delimiters."""
     regions = []
     for section, kind, words in (
         ("ClearHiddenTests", "test", "HIDDEN TESTS"),

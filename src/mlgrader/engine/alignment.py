@@ -61,7 +61,7 @@ def _is_shuffled(matching: Matching) -> bool:
 
 
 def _own_cells(matching: Matching) -> dict[int, list[Cell]]:
-    """The cells without a label, by the place that they precede. What a student moved up is defined up there too."""
+    """Group the unlabelled cells by the place that they precede. What a student moved up is defined up there too."""
     ahead: dict[int, list[Cell]] = {}
     blank_until = last = len(matching.template.cells)
     for index, position in enumerate(matching.positions()):
@@ -82,7 +82,7 @@ def _own_cells(matching: Matching) -> dict[int, list[Cell]]:
 
 
 def _restored(original: Cell, cell: Cell | None, matching: Matching) -> Iterator[Cell]:
-    """A locked cell is the instructor's again. Imports added to it stay, in front of it."""
+    """Yield a locked cell as the instructor wrote it. Imports that were added to it stay, in front of it."""
     released = matching.template.released(original)
     if original.kind == "code" and (cell is None or squeezed(cell.source) != squeezed(released)):
         given = {statement.fingerprint for statement in statements(released)}
@@ -98,7 +98,7 @@ def _restored(original: Cell, cell: Cell | None, matching: Matching) -> Iterator
 
 
 def _lost_code(original: Cell, cells: list[Cell]) -> str:
-    """A cell that is not locked may be edited. It is gone if the notebook lacks all that it defines."""
+    """Return an unlocked cell's code if the notebook lacks all that it defines. Edits stay, but lost imports return."""
     kept = [statement for cell in cells if cell.kind == "code" for statement in statements(cell.source)]
     given = statements(original.source)
     names = {name for statement in given if not statement.is_import for name in statement.binds}

@@ -20,7 +20,7 @@ _JOINER = "\u2060"
 
 
 def with_verdicts(cells: list[Cell], items: list[Item]) -> list[Cell]:
-    """Check cells show the graders' verdicts. Other cells keep what the student saved, marked as theirs."""
+    """Put the graders' verdicts into the check cells. Other cells keep what the student saved, marked as theirs."""
     by_id = {item.id: item for item in items}
     return [_with(c, _verdict(by_id[c.grade_id]) if c.is_test and c.grade_id in by_id else _saved(c)) for c in cells]
 
@@ -30,7 +30,7 @@ def with_runs(cells: list[Cell], runs: Mapping[int, Ran]) -> list[Cell]:
 
 
 def defused(cells: list[Cell], original: list[Cell]) -> list[Cell]:
-    """Formgrader passes HTML through. A student's own tags, and links to anything but the web, become text."""
+    """Turn a student's own tags, and links to anything but the web, into text. Formgrader passes HTML through."""
     given = {(cell.kind, cell.source) for cell in original}
     return [
         cell if cell.kind == "code" or (cell.kind, cell.source) in given else cell.with_source(as_text(cell.source))

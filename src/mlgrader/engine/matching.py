@@ -14,7 +14,7 @@ _ALIKE = 80
 
 
 class Matching:
-    """An index counts the student's cells, and a place the assignment's."""
+    """A student's cells, paired with the template's. An index counts the former, and a place the latter."""
 
     def __init__(self, handed_in: Sequence[Cell], template: Template) -> None:
         self.cells = _rejoined(handed_in)
@@ -45,7 +45,7 @@ class Matching:
         return next((index for index, found in self.place_of.items() if found == place), None)
 
     def between_neighbours(self, place: int, kind: str) -> list[int]:
-        """The student's own cells between the recognised cells that come before and after a place."""
+        """List the student's own cells between the recognised cells that come before and after a place."""
         before = max(((p, i) for i, p in self.place_of.items() if p < place), default=(0, -1))[1]
         after = min((i for i, p in self.place_of.items() if p > place and i > before), default=len(self.cells))
         return [
@@ -53,7 +53,7 @@ class Matching:
         ]
 
     def positions(self) -> list[int]:
-        """For each cell, the place in front of which the student has it. Own cells go with the next recognised one."""
+        """Give each cell the place in front of which the student has it. Own cells go with the next recognised one."""
         unmoved = _longest_ascent(sorted(self.place_of.items()))
         positions = []
         next_unmoved = next_known = len(self.template.cells)
@@ -74,12 +74,12 @@ class Matching:
         return candidates
 
     def _is_foreign(self, cell: Cell, place: int) -> bool:
-        """Another assignment's cell may carry the same label."""
+        """Whether a cell is another assignment's, which may carry the same label."""
         checksum = self.template.cells[place].nbgrader.get("checksum")
         return cell.is_answer != self.template.cells[place].is_answer and cell.nbgrader.get("checksum") != checksum
 
     def _settle(self, place: int, indices: list[int]) -> None:
-        """One copy of a cell counts. The others are the student's own cells, unless they only repeat a test or stub."""
+        """Pick the copy of a cell that counts. The others become own cells, unless they only repeat a test or stub."""
         original = self.template.cells[place]
         if len(indices) == 1:
             self.place_of[indices[0]] = place
@@ -122,7 +122,7 @@ def _rejoined(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def _longest_ascent(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
-    """The most (index, place) pairs whose places rise in the order given: the cells that were not moved."""
+    """Find the most (index, place) pairs whose places rise in the order given: the cells that were not moved."""
     ends: list[tuple[int, int]] = []
     previous: dict[tuple[int, int], tuple[int, int] | None] = {}
     for pair in pairs:

@@ -36,7 +36,7 @@ class _Finder:
         return self.template.is_work(self._text(place), self.template.cells[place])
 
     def find_code_nearby(self, place: int) -> bool:
-        """Whether the search is over."""
+        """Look for an answer beside its place, and return whether the search is over."""
         missing = self._missing(place)
         if self.has_work(place) and not missing:
             return True
@@ -55,12 +55,12 @@ class _Finder:
         return not self._missing(place)
 
     def take_what_stands_there(self, place: int) -> None:
-        """It may be mere scratch work, so an answer whose names a test reads is first looked for everywhere."""
+        """Take the cell at an answer's place. It may be scratch work, so tested names are first sought everywhere."""
         if standing := self._standing_at(place):
             self._label(standing[0], place)
 
     def find_code_anywhere(self, place: int) -> None:
-        """The last definition counts, and code beats Markdown."""
+        """Look for an answer in every cell. The last definition counts, and code beats Markdown."""
         missing = self._missing(place)
         holders = [
             index
@@ -78,7 +78,7 @@ class _Finder:
         self.matching.in_doubt |= (missing & unclaimed) - self.template.reused
 
     def find_prose(self, place: int) -> None:
-        """Any text that could be the answer is shown to the marker: a doubt must not end as an automatic 0."""
+        """Show the marker any text that could be a written answer: a doubt must not end as an automatic 0."""
         original = self.template.cells[place]
         near = [i for kind in ("markdown", "raw", "code") for i in self.matching.between_neighbours(place, kind)]
         prose = (index for index in self.matching.free() if self.cells[index].kind != "code")
@@ -92,7 +92,7 @@ class _Finder:
             self._note(original.grade_id)
 
     def _standing_at(self, place: int) -> list[int]:
-        """The student's own cells where an answer's cell is missing."""
+        """List the student's own cells where an answer's cell is missing."""
         is_vacant = not self.has_work(place) and (self.template.cells[place].is_manual or not self._text(place))
         return self.matching.between_neighbours(place, "code") if is_vacant else []
 
@@ -101,7 +101,7 @@ class _Finder:
         return self.matching.answers.get(place, "" if index is None else self.cells[index].source)
 
     def _missing(self, place: int) -> set[str]:
-        """A student who worked in the cell need not use the solution's names, unless a test reads them."""
+        """Return the names that an answer lacks. Work in its cell may use other names, unless a test reads them."""
         original = self.template.cells[place]
         asked = set(self.template.asked(original))
         if not self.has_work(place):
@@ -117,13 +117,13 @@ class _Finder:
         return [statement for statement in statements(source) if not statement.is_stub]
 
     def _moved_names(self, index: int) -> set[str]:
-        """The names that a cell defines, and that are not its own exercise's: exercises may reuse a name."""
+        """Return the names that a cell defines, less its own exercise's: exercises may reuse a name."""
         own_id = self.template.cells[self.place_of[index]].grade_id if index in self.place_of else ""
         defined = {name for statement in self._own(index) for name in statement.binds}
         return defined - defined_names(self.template.solutions.get(own_id, ""))
 
     def _may_answer(self, index: int, place: int, name: str) -> bool:
-        """A variable of the same name may be the working of another answer, which must not run twice."""
+        """Whether a cell's `name` may be this answer. A variable may be another's working, which must not run twice."""
         if any(statement.is_definition and name in statement.binds for statement in self._own(index)):
             return True
         if self._runs_in_time(index, place):
@@ -212,13 +212,13 @@ class _Finder:
 
 
 def _made_at(name: str, around: list[Statement], wanted: list[Statement]) -> int:
-    """Where the value that the wanted statements work on was begun."""
+    """Find where the value that the wanted statements work on was begun."""
     first = next((n for n, s in enumerate(around) if s in wanted and name in s.binds), len(around))
     return max((n for n, s in enumerate(around[: first + 1]) if name in s.binds - s.reads), default=0)
 
 
 def _is_placeholder(statement: Statement, names: set[str], answer_comes_first: bool) -> bool:
-    """`result = []` is a start for an answer below it, and would undo one above it."""
+    """Whether a statement gives way to the answer. `result = []` starts an answer below it, but undoes one above."""
     if statement.binds & names:
         return statement.is_definition or answer_comes_first
     return statement.is_stub and not statement.binds

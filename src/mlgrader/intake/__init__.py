@@ -5,7 +5,7 @@
 1. `sources`, `walking` and `arrivals` find them; `reading` and `handouts` tell what each is.
 2. `layout` and `lms` tell whose each claims to be, and `history` records it.
 3. `identity` settles whose it is, by the `roster` and the `rulings`.
-4. `choice` and `attempts` settle which of a student's files count, and `submitted` puts those into `submitted/`.
+4. `choice` and `attempts` settle which files count, and the module `submitted` puts them into each student's folder.
 """
 
 from mlgrader.intake.collect import collect

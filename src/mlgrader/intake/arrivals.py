@@ -63,7 +63,7 @@ class Reader:
             yield from inside
 
     def _data_zips(self, members: list[Found], inside: list[Arrival]) -> Iterator[Found]:
-        """A student's zip that holds no notebook may be one that their code opens, so it is kept whole as well."""
+        """Yield a student's zips that hold no notebook. Their code may open one, so it is kept whole as well."""
         telling = [each.parts for each in inside if each.reading.kind is not Kind.OTHER]
         holders = {parts[:depth] for parts in telling for depth in range(len(parts))}
         for member in members if self.keeps_helpers else ():

@@ -12,7 +12,7 @@ from mlgrader.intake.lms import parse_time
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    """`runs` are those that saw this content under any name, so that renaming an old file does not make it new."""
+    """A file with its owner and time. `runs` saw this content under any name, so renaming does not make a file new."""
 
     entry: Entry
     owner: Owner
@@ -54,7 +54,7 @@ def attempts_of(owners: Sequence[tuple[Entry, Owner]]) -> list[Attempt]:
 
 
 def latest(attempts: Iterable[Attempt]) -> list[Attempt]:
-    """Those that no other replaces: by stated times first, and then by the order of arrival."""
+    """Return the attempts that no other replaces: by stated times first, and then by the order of arrival."""
     left = list(attempts)
     for replaces in (Attempt.outdates, Attempt.is_later):
         left = [

@@ -21,7 +21,7 @@ MAX_COPIES = 200
 
 @dataclass
 class Choice:
-    """`notebooks` are by the stem of their source, and `helpers` by their path beside the notebooks."""
+    """A student's files that count: `notebooks` by their source's stem, `helpers` by their path beside those."""
 
     notebooks: dict[str, Attempt] = field(default_factory=dict)
     helpers: dict[str, Entry] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class Chooser:
         return self.rulings.get(attempt.entry.key) if self.rulings else None
 
     def _since_by_hand(self, attempts: list[Attempt], choice: Choice) -> list[Attempt]:
-        """What someone puts straight into `submitted/` replaces all that came before it."""
+        """Drop the attempts that came before someone last put files straight into `submitted/`, which replace them."""
         run = max((each.since for each in attempts if each.entry.claim.by == "submitted"), default=0)
         kept = []
         for attempt in attempts:
@@ -119,13 +119,13 @@ class Chooser:
                 self._explain(loser, winner, loser in blanks and winner not in blanks, winner is chosen, choice)
 
     def _last_chosen(self, rivals: list[Attempt]) -> tuple[Attempt | None, int]:
-        """The one that a person chose last, and the run after which they did."""
+        """Return the attempt that a person chose last, and the run after which they did."""
         ruled = {each.entry.key: each for each in rivals if self._ruling(each)}
         key = next((key for key in reversed(self.rulings) if key in ruled), None)
         return (ruled[key], self.rulings[key].run) if key else (None, 0)
 
     def work(self, entry: Entry, stem: str) -> Work:
-        """Found only when there is a choice to make, and then remembered in the ledger."""
+        """Return the student's own work in a file. It is found only when a choice needs it, and kept in the ledger."""
         if entry.work is None:
             parse = parse_export if entry.reading.is_python else parse_notebook
             entry.work = work_in(parse(self.store.read(entry.content)), self.handouts.own[stem])
@@ -135,7 +135,7 @@ class Chooser:
         return self.work(attempt.entry, self._stem(attempt))
 
     def _same_work(self, first: Attempt, second: Attempt) -> bool:
-        """Outputs and layout aside. An export's prose is garbled, so there the code decides."""
+        """Whether two files match, outputs and layout aside. An export's prose is garbled, so there code decides."""
         if first.entry.content == second.entry.content:
             return True
         one, other = self._work(first), self._work(second)
@@ -195,7 +195,7 @@ class Chooser:
                 choice.notes.append(_("This attempt replaces an earlier one."))
 
     def _judge_unusable(self, attempt: Attempt, absent: list[str], choice: Choice) -> None:
-        """A file that cannot be graded stops the score if it may stand for a notebook that has no later copy."""
+        """Judge a file that cannot be graded. It stops the score if it may stand for a notebook with no later copy."""
         entry, reading = attempt.entry, attempt.entry.reading
         counted = [each for stem, each in choice.notebooks.items() if reading.stem in ("", stem)]
         is_replaced = any(each.is_later(attempt) or self._last_chosen([each])[1] >= attempt.since for each in counted)
@@ -213,7 +213,7 @@ class Chooser:
             self._pass_over(attempt, reading.cause, choice)
 
     def _choose_helpers(self, files: list[Attempt], choice: Choice) -> None:
-        """Of a helper's versions, the latest that came with a notebook that counts, or after it."""
+        """Choose each helper's version: the latest that came with a notebook that counts, or after it."""
         versions: dict[str, list[Attempt]] = defaultdict(list)
         for file in files:
             versions[file.entry.name].append(file)

@@ -131,7 +131,7 @@ class _Run:
             self.submitted.replace(folders[name], {})
 
     def _plan(self, student: str, choice: Choice) -> dict[str, Path]:
-        """While a person has to decide, the folder stays as it is."""
+        """Plan a student's folder, and return the notebooks' paths. While a person has to decide, it stays as it is."""
         name = self.submitted.spelt(student)
         if self.submitted.is_link(name):
             choice.doubts.append(_linked(self.submitted.path(name)))
@@ -148,7 +148,7 @@ class _Run:
         return Submission(student.person, path, notebooks, time, notes, held, folder.former_ids, folder.files, claims)
 
     def _empty_folders(self, attribution: Attribution) -> list[Submission]:
-        """Folders that somebody made in `submitted/`, with nothing in them."""
+        """Make a held submission for each folder that somebody made in `submitted/` with nothing in it."""
         accounted = {
             entry.claim.name for entry in self.ledger.entries.values() if entry.runs and entry.claim.by == "submitted"
         }

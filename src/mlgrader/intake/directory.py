@@ -8,7 +8,7 @@ from mlgrader.intake.roster import Member
 
 
 class Directory:
-    """Each look-up gives everyone who fits, since two people may share a name."""
+    """An index of the roster. Each look-up gives everyone who fits, since two people may share a name."""
 
     def __init__(self, members: Sequence[Member]) -> None:
         self.members = members
@@ -23,14 +23,14 @@ class Directory:
         return self._index.get((field, value), set())
 
     def by_id(self, text: str) -> set[Member]:
-        """By id, login or e-mail address; a spreadsheet may have dropped an id's leading zeros."""
+        """Find people by id, login or e-mail address. A spreadsheet may have dropped an id's leading zeros."""
         return self.by("id", fold(text)) or self.by("other", fold(text)) or self.by("number", fold(text).lstrip("0"))
 
     def by_name(self, text: str) -> set[Member]:
         return self.by("name", "".join(words(text)))
 
     def find(self, text: str) -> set[Member]:
-        """Those whom a folder's or a file's name stands for, as in `2024001_김민지` or `essay - Minji Kim`."""
+        """Find those whom a folder's or a file's name stands for, as in `2024001_김민지` or `essay - Minji Kim`."""
         if not self.members:
             return set()
         if whole := self.by_id(text) or self.by_name(text):

@@ -79,7 +79,7 @@ class Handouts:
         )
 
     def identify(self, notebook: Notebook, file_name: str) -> Handout | None:
-        """The handout that shares most with the notebook, if any shares enough. Its file name only breaks a tie."""
+        """Find the handout that shares most with a notebook, if any shares enough. The file name only breaks a tie."""
         traits = Traits.of(notebook.cells)
 
         def rank(handout: Handout) -> tuple[tuple[float, float], bool, bool]:
@@ -90,7 +90,7 @@ class Handouts:
         return alike[0] if len(alike) == 1 else max(alike, key=rank, default=None)
 
     def _likeness(self, traits: Traits, edition: Traits) -> tuple[float, float]:
-        """The weight of what they share, where a trait of many handouts weighs little; then the share of lines."""
+        """Weigh what the two share, where a trait of many handouts weighs little; then give the share of lines."""
         marks = (traits.names & edition.names) | (traits.grade_ids & edition.grade_ids)
         weight = _NAME_WEIGHT * self._weight(marks) + self._weight(traits.lines & edition.lines)
         return round(weight, 6), _share(edition.lines, traits.lines)

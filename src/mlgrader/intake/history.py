@@ -36,7 +36,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        """The same whenever this file comes again from this student."""
+        """The entry's id, which is the same whenever this file comes again from this student."""
         claim = self.claim
         when = self.runs[:1] if claim.by == "submitted" else claim.upload or claim.stamp
         who = claim.account if claim.is_lms or not claim.name else claim.name
@@ -123,7 +123,7 @@ class _LastRoster(msgspec.Struct):
 
 
 def last_roster(course: Course) -> list[Member]:
-    """The one that was given last, for any week."""
+    """Return the roster that was given last, for any week."""
     return read_state(course.state / _ROSTER_FILE, _LastRoster).members
 
 

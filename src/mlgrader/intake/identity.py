@@ -19,7 +19,7 @@ Account = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class Owner:
-    """A file replaces only files with the same `handle`: none if it is surely the student's, else its own name.
+    """Whose a file is. It replaces only files of the same `handle`: none if surely the student's, else its own name.
 
     `fits` lists the people on the roster who may be meant, when there are several. `matched` is a folder's or an LMS's
     name that is not on the roster, where a typed name or id was.
@@ -44,7 +44,7 @@ class Student:
 
 @dataclass
 class Attribution:
-    """`unattributed` are files of no known student, each with the student that it claims to be from, if any."""
+    """Each student's files, and the `unattributed` ones of no known student, each with any student that it claims."""
 
     students: dict[str, Student] = field(default_factory=dict)
     unattributed: list[tuple[Entry, str]] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Identifier:
         self._ids: dict[Member, str] = {}
 
     def attribute(self, entries: Mapping[str, Entry], folders: Iterable[str], *, helpers: bool) -> Attribution:
-        """`folders` are the students whose folders somebody else made in `submitted/`: those ids stay as they are."""
+        """Settle whose each entry is. `folders` are students' folders that others made in `submitted/`: ids to keep."""
         self._enrol(list(folders))
         accounts: dict[Account, list[str]] = defaultdict(list)
         for key, entry in entries.items():
@@ -84,17 +84,17 @@ class Identifier:
             self._members[self._ids.setdefault(member, self._spelt(member.id))] = member
 
     def _spelt(self, name: str) -> str:
-        """`Minji` and `minji` are one folder on macOS and Windows, so they are one student: the first seen."""
+        """Return a name's first seen spelling. `Minji` and `minji` are one student: one folder on macOS and Windows."""
         student = safe_name(name)
         return self._spellings.get(student) or self._spellings.setdefault(fold(student), student)
 
     def _named(self, student: str) -> str:
-        """The id of a student whom a person named in a ruling."""
+        """Return the id of a student whom a person named in a ruling."""
         found = self._directory.by_id(student) or self._directory.by_name(student)
         return self._ids[next(iter(found))] if len(found) == 1 else self._spelt(student)
 
     def _by_account(self, accounts: Mapping[Account, list[Entry]]) -> dict[Account, Owner | None]:
-        """The roster comes first, but one person on it is never given to two accounts on the strength of a name."""
+        """Find each account's owner, by the roster first. A name alone never gives one person to two accounts."""
         claims = {account: entries[-1].claim for account, entries in accounts.items()}
         listed = {account: self._listed(claim) for account, claim in claims.items()}
         namesakes = _shared((claim.by, fold(claim.name)) for claim in claims.values() if claim.is_lms)
@@ -125,7 +125,7 @@ class Identifier:
         return owners
 
     def _owner(self, entry: Entry, name: str, members: set[Member], *, is_doubtful: bool = False) -> Owner | None:
-        """An alias comes first, then the roster if it has just one person, and then the name as it stands."""
+        """Make an entry's owner: by an alias, else by the roster if just one person fits, else by the name itself."""
         claim = entry.claim
         fits = tuple(sorted(self._ids[member] for member in members))
         if len(fits) == 1 and not is_doubtful:
@@ -139,7 +139,7 @@ class Identifier:
         return Owner(student, shown, lms_id, fits=fits) if student else None
 
     def _listed(self, claim: Claim) -> tuple[set[Member], bool]:
-        """Whom the roster has for a claim, and whether by a number rather than a name."""
+        """Return whom the roster has for a claim, and whether by a number rather than a name."""
         directory = self._directory
         if claim.by == "canvas":
             found = directory.by("lms_id" if directory.has_lms_ids else "id", claim.account)
@@ -152,7 +152,7 @@ class Identifier:
         return directory.find(claim.name), False
 
     def _typed(self, entries: list[Entry], listed: set[Member]) -> set[Member]:
-        """Whom the roster has for what was last typed, among those that the claim allows."""
+        """Return whom the roster has for what was last typed, among those that the claim allows."""
         reading = next((entry.reading for entry in reversed(entries) if entry.reading.typed), None)
         if not reading:
             return set()
@@ -161,7 +161,7 @@ class Identifier:
         return found & listed if listed else found
 
     def _apply_rulings(self, entries: Mapping[str, Entry], owned: dict[str, Owner]) -> None:
-        """A student's other files follow their notebooks, if the rulings give all of those to one student."""
+        """Give files to the students that rulings name. Other files follow if all the notebooks go to one student."""
         moved = {
             key: self._named(self._aliases.get(fold(ruling.student), ruling.student))
             for key in entries
@@ -208,7 +208,7 @@ class Identifier:
 
 
 def _account(entry: Entry) -> Account:
-    """Files that are one student's for certain."""
+    """Return a key that groups the files which are one student's for certain."""
     claim = entry.claim
     if claim.by == "file":
         return claim.by, claim.name or entry.file, f"{entry.reading.typed_name}\n{entry.reading.typed_id}"
@@ -216,7 +216,7 @@ def _account(entry: Entry) -> Account:
 
 
 def _own_name(entry: Entry, has_namesake: bool) -> str:
-    """The id without a roster. Moodle's number changes with each assignment, so it is a last resort."""
+    """Return a student's id without a roster. Moodle's number changes with each assignment, so it is a last resort."""
     claim = entry.claim
     if claim.by == "canvas" or (claim.by == "moodle" and has_namesake):
         return f"{claim.name}_{claim.account}".lstrip("_")
@@ -226,7 +226,7 @@ def _own_name(entry: Entry, has_namesake: bool) -> str:
 
 
 def _by_typed_name(owner: Owner | None, entry: Entry) -> Owner | None:
-    """A loose file's owner rests on what was typed: on that alone, unless the file's name agrees."""
+    """Mark a loose file's owner as resting on what was typed: on that alone, unless the file's name agrees."""
     reading = entry.reading
     if not owner or not reading.typed:
         return owner
@@ -238,7 +238,7 @@ def _by_typed_name(owner: Owner | None, entry: Entry) -> Owner | None:
 def _by_neighbours(
     loose: Mapping[str, Entry], owned: Mapping[str, Owner], rulings: Mapping[str, Ruling], helpers: bool
 ) -> dict[str, Owner]:
-    """A loose file without a typed name goes with the one student who typed theirs in a file of the same name.
+    """Give each loose file without a typed name to the one student who typed theirs in a file of the same name.
 
     So a damaged resubmission stays its student's. A file named for nobody goes with the only student in its folder,
     unless it could be another student's copy of the same notebook.

@@ -63,7 +63,7 @@ class Layout:
         self._label = label
 
     def entries(self, arrivals: list[Arrival], name: str, *, zipped: bool = False) -> list[Entry]:
-        """`name` is that of the path itself, which may be one student's folder."""
+        """Turn the files below a path into entries. `name` is the path's own, and may be one student's folder."""
         root = Node.of([arrival for arrival in arrivals if not self._is_other_weeks(arrival)])
         if lms := parse_name(name, self._names):
             return self.students(root.below, lms[0])
@@ -72,7 +72,7 @@ class Layout:
         return list(self._class(root, zipped))
 
     def students(self, arrivals: list[Arrival], claim: Claim, own_names: dict[Parts, str] | None = None) -> list[Entry]:
-        """One student's files, each named from the nearest folder that holds a notebook, as that notebook sees it."""
+        """Make one student's entries, each named from the nearest folder with a notebook, as that notebook sees it."""
         homes = {arrival.parts[:-1] for arrival in arrivals if arrival.reading.is_gradable}
         records = {arrival.parts: arrival.text for arrival in arrivals if arrival.is_record and not claim.is_lms}
         entries = []
@@ -137,7 +137,7 @@ class Layout:
         )
 
     def _holds_class(self, node: Node, *, alone: bool, wrapped: bool) -> bool:
-        """Taking a student's folder for a class would invent students, so it takes evidence."""
+        """Whether a folder holds a class. That takes evidence: mistaking a student's folder would invent students."""
         name = self._person(node.name)
         if not name:
             return True
@@ -163,7 +163,7 @@ class Layout:
         return by_week >= 2 or len(named_files | set(folders)) >= enough
 
     def _is_download(self, node: Node, alone: bool) -> bool:
-        """One name like Canvas's proves little: `hw_1_2024_final.ipynb` is one."""
+        """Whether a folder is an LMS's download. One Canvas-like name, as `hw_1_2024_final.ipynb`, proves little."""
         items: list[Arrival | Node] = [file for file in node.files if file.reading.is_attempt]
         items += [child for child in node.children.values() if child.attempts]
         claims = [lms[0] for item in items if (lms := parse_name(item.name, self._names))]
@@ -186,7 +186,7 @@ class Layout:
         return not others and untyped and any(attempt.reading.is_gradable for attempt in root.attempts)
 
     def _inside(self, node: Node) -> tuple[set[str], dict[str, Node]]:
-        """The notebooks and folders in a node that may be named for people, looking through those that are not."""
+        """Find a node's notebooks and folders that may be named for people, looking through those that are not."""
         files = {fold(self._names.personal(bare(file.name))) for file in node.files if file.reading.is_attempt}
         folders = {}
         for child in node.children.values():
@@ -202,7 +202,7 @@ class Layout:
         return self._names.personal(bare(folder_name) if suffix(folder_name) == ".zip" else folder_name)
 
     def _is_other_weeks(self, arrival: Arrival) -> bool:
-        """A study group's repository holds every week. This week's notebook counts wherever it lies."""
+        """Whether a file is in another week's folder, as in a group's repository. This week's notebook never is."""
         folders = arrival.parts[:-1]
         weeks = {week for folder in folders for week in self._names.weeks(folder)}
         if not weeks or self._week in weeks or arrival.reading.is_gradable:
@@ -214,7 +214,7 @@ class Layout:
 
 
 def _with_helpers(entries: list[Entry]) -> list[Entry]:
-    """A script that holds answers is a helper module when its student also handed in the notebook."""
+    """Turn a script that holds answers into a helper module, if its student also handed in the notebook."""
     notebooks = {(each.claim.account, each.reading.stem) for each in entries if each.reading.kind is Kind.NOTEBOOK}
     for entry in entries:
         if entry.reading.kind is Kind.SCRIPT and (entry.claim.account, entry.reading.stem) in notebooks:

@@ -44,7 +44,7 @@ class Claim(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def parse_name(name: str, weeks: WeekNames, receipt: Callable[[str], str] = lambda _: "") -> tuple[Claim, str] | None:
-    """The claim in a name that an LMS gave, and the student's own name for the file. Blackboard's receipt has none."""
+    """Parse a name that an LMS gave into a claim and the student's own file name. Blackboard's receipt has none."""
     if name.count("_") < 2 or len(name) > 512:
         return None
     found = [match for pattern in (_MOODLE, _BLACKBOARD, _CANVAS) if (match := pattern.fullmatch(name))]
@@ -65,18 +65,18 @@ def parse_name(name: str, weeks: WeekNames, receipt: Callable[[str], str] = lamb
 
 
 def record_text(content: bytes) -> str:
-    """The start of a file that may be nbgrader's or Blackboard's record of a submission."""
+    """Decode the start of a file that may be nbgrader's or Blackboard's record of a submission."""
     return content[:500].decode("utf-8-sig", "replace")
 
 
 def time_in(folder: Path) -> datetime | None:
-    """The time in a submitted folder's `timestamp.txt`."""
+    """Read the time in a submitted folder's `timestamp.txt`."""
     stamp = folder / TIMESTAMP_FILE
     return parse_time(record_text(stamp.read_bytes())) if stamp.is_file() and not stamp.is_symlink() else None
 
 
 def parse_time(stamp: str) -> datetime | None:
-    """The time in a `timestamp.txt`, as naive UTC."""
+    """Parse the time in a `timestamp.txt`, as naive UTC."""
     if not stamp.strip():
         return None
     from dateutil import parser, tz
@@ -93,7 +93,7 @@ def parse_time(stamp: str) -> datetime | None:
 
 
 def _blackboard(match: re.Match[str], weeks: WeekNames, receipt: str) -> tuple[Claim, str] | None:
-    """Blackboard gives the time without a zone, so it is taken as this machine's."""
+    """Make a claim from a Blackboard name. Its time has no zone, so it is taken as this machine's."""
     try:
         time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S").astimezone(UTC)
     except (ValueError, OverflowError, OSError):
@@ -108,7 +108,7 @@ def _blackboard(match: re.Match[str], weeks: WeekNames, receipt: str) -> tuple[C
 
 
 def _user(pieces: list[str], weeks: WeekNames) -> str:
-    """Title and user may both hold underscores. Keeping too much is harmless; too little could merge two people."""
+    """Cut the title off the user. Both may hold `_`; keeping too much is harmless, and too little may merge people."""
     start = 1
     while start < len(pieces) - 1 and (
         _TITLE_WORD.fullmatch(pieces[start]) or not weeks.personal("_".join(pieces[: start + 1]))

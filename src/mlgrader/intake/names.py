@@ -23,7 +23,7 @@ _FILLERS = r"answers?|completed?|done|final|hw|main|master|solutions?|solved|v\d
 
 
 def decode_name(raw: bytes) -> str:
-    """A file name that states no encoding: macOS and Linux write UTF-8, Korean Windows writes CP949."""
+    """Decode a file name that states no encoding: macOS and Linux write UTF-8, Korean Windows writes CP949."""
     for encoding in ("utf-8", "cp949"):
         try:
             return raw.decode(encoding)
@@ -37,7 +37,7 @@ def disk_name(name: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """The text in NFC, without what is invisible or what a terminal would act on."""
+    """Return the text in NFC, without what is invisible or what a terminal would act on."""
     text = unicodedata.normalize("NFC", text)
     if text.isprintable():
         return text
@@ -45,7 +45,7 @@ def tidy(text: str) -> str:
 
 
 def fold(name: str) -> str:
-    """What two spellings of one name have in common."""
+    """Normalise a name's case and spaces, so that two spellings of it are equal."""
     return " ".join(tidy(name).casefold().split())
 
 
@@ -59,7 +59,7 @@ def full_name(first: str, last: str) -> str:
 
 
 def safe_name(name: str) -> str:
-    """A name that every system takes for a folder. One that had to change gets a suffix, so that it stays distinct."""
+    """Make a name safe for a folder on every system. One that had to change gets a suffix, to stay distinct."""
     name = tidy(name)
     safe = _FORBIDDEN.sub("_", name).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
     return name if safe == name and name else f"{safe}-{short_hash(name)[:6]}"
@@ -74,7 +74,7 @@ def suffix(name: str) -> str:
 
 
 def bare(file_name: str) -> str:
-    """A file's name without its extensions, and without what copying adds."""
+    """Return a file's name without its extensions, and without what copying adds."""
     return _COPY_MARKS.sub("", _EXTENSIONS.sub("", file_name)).strip()
 
 
@@ -91,11 +91,11 @@ class WeekNames:
         self.personal = lru_cache(maxsize=4096)(self._personal)
 
     def weeks(self, name: str) -> set[str]:
-        """The assignments that a folder is named for."""
+        """Return the assignments that a folder is named for."""
         return set() if self.personal(name) else {week for week, mark in self._marks.items() if mark.search(name)}
 
     def _personal(self, name: str) -> str:
-        """`minji` for `week1_minji_final`, and nothing for `Week 1 homework` or `submissions`."""
+        """Return a name's personal part: `minji` of `week1_minji_final`, none of `Week 1 homework` or `submissions`."""
         rest, marks = self._any_mark.subn("", name)
         if marks:
             rest = re.sub(r"^[\W_]+|[\W_]+$", "", self._beside_mark.sub("", bare(rest)))
@@ -104,7 +104,7 @@ class WeekNames:
 
 
 def _spellings(name: str) -> list[str]:
-    """Patterns for `week1-trees`: itself with any separators, `Week 01` and `1주차`."""
+    """Make patterns for a name such as `week1-trees`: itself with any separators, `Week 01` and `1주차`."""
     spellings = [_GAP.join(words(name)) or re.escape(name)]
     if numbered := re.match(r"([^\W\d_]+)[\W_]*0*(\d+)", name):
         spellings += [f"{numbered[1]}{_GAP}0*{numbered[2]}", f"0*{numbered[2]} ?주차?"]

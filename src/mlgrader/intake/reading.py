@@ -37,7 +37,7 @@ class Kind(StrEnum):
 
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`stem` is the source notebook that the file is, or is named for. `cause` says why it cannot be graded."""
+    """What a file is. `stem` is the source notebook that it is, or is named for; `cause` is why it cannot be graded."""
 
     kind: Kind
     stem: str = ""
@@ -65,7 +65,7 @@ def may_be_notebook(name: str, head: bytes) -> bool:
 
 
 def by_name(name: str, handouts: Handouts, refusal: str = "") -> Reading:
-    """A file whose content is no notebook, or was not read."""
+    """Classify a file by its name, when its content is no notebook or was not read."""
     if suffix(name) in _OTHER_ARCHIVES or name.lower().endswith(".tar.gz"):
         return Reading(Kind.DAMAGED, cause="is an archive other than a zip, and was not unpacked")
     if refusal and (_promises_notebook(name) or suffix(name) == ".zip") and "/" not in name:
@@ -105,7 +105,7 @@ def _promises_notebook(name: str) -> bool:
 
 
 def _typed(notebook: Notebook) -> tuple[str, str]:
-    """The name and the id that the student typed. An empty assignment further down does not undo them."""
+    """Return the name and the id that the student typed. An empty assignment further down does not undo them."""
     typed = {}
     for cell in notebook.cells:
         if cell.kind == "code" and ("student_" in cell.source or "NAME" in cell.source):

@@ -59,7 +59,7 @@ def read_roster(path: Path, encoding: str) -> list[Member]:
 
 
 def _splits(content: bytes, encoding: str) -> Iterator[Rows]:
-    """The text split at each separator in use. Only the right one shows the headings."""
+    """Yield the rows as split at each separator in use. Only the right one shows the headings."""
     try:
         text = content.decode(encoding)
     except LookupError as error:
@@ -94,7 +94,7 @@ def _rows(sheet: Any) -> Iterator[Any]:
 
 
 def _shown(cell: Any) -> str:
-    """A cell as Excel shows it: a number may get its leading zeros from its format."""
+    """Return a cell as Excel shows it: a number may get its leading zeros from its format."""
     if isinstance(cell.value, int | float) and float(cell.value).is_integer():
         return str(int(cell.value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)
     return "" if cell.value is None else str(cell.value)
@@ -121,7 +121,7 @@ def _members(tables: list[Rows]) -> list[Member]:
 
 
 def _columns(row: list[str]) -> dict[str, int]:
-    """Where each field is, if this row holds the headings. A gloss, as in `학번 (ID)`, may follow a heading."""
+    """Find each field's column, if this row holds the headings. A gloss, as in `학번 (ID)`, may follow a heading."""
     headings = ["".join(words(re.sub(r"\(.*", "", cell[:100]))) for cell in row]
     columns = {}
     for field, known in _HEADINGS.items():
@@ -134,7 +134,7 @@ def _columns(row: list[str]) -> dict[str, int]:
 
 
 def _value(cell: str) -> str:
-    """Without what spreadsheets add to keep an id as text, or by taking it for a number."""
+    """Strip a cell of what spreadsheets add to keep an id as text, or by taking it for a number."""
     value = " ".join(tidy(cell).split())
     wrapped = re.fullmatch(r"""="(.*)"|'(\d+)|(\d+)[.,]0+""", value)
     return wrapped[wrapped.lastindex or 0] if wrapped else value

@@ -18,7 +18,7 @@ from mlgrader.intake.reading import Kind
 
 
 class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`run` is the last run before the ruling: a choice stands against every file known by then."""
+    """A decision on a file. `run` is the last run before it: a choice stands against every file known by then."""
 
     action: Literal["choose", "ignore"]
     file: str
@@ -28,7 +28,7 @@ class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Rulings(msgspec.Struct):
-    """`files` holds each week's rulings by the key of their entry in the week's ledger."""
+    """A course's aliases and rulings. `files` holds each week's by the key of their entry in the week's ledger."""
 
     version: int = VERSION
     aliases: dict[str, str] = {}
@@ -95,7 +95,7 @@ class Commands:
         self._uses = Counter(entry.file for entry in ledger.entries.values() if entry.runs)
 
     def name(self, entry: Entry) -> str:
-        """A path that held several contents needs the entry's key as well."""
+        """Name an entry for a command. A path that held several contents needs the entry's key as well."""
         return f"{entry.file}@{entry.key[:6]}" if self._uses[entry.file] > 1 else entry.file
 
     def choose(self, entry: Entry, student: str = "") -> str:
@@ -111,7 +111,7 @@ class Commands:
 
 
 def _find(ledger: Ledger, week: str, file: str) -> tuple[str, Entry]:
-    """The entry with this name as it was printed, or by any path to it. Of several at one path, the latest."""
+    """Find an entry by its name as it was printed, or by any path to it. Of several at one path, take the latest."""
     wanted = disk_name(Path(file).as_posix())
     entries = {key: entry for key, entry in ledger.entries.items() if entry.runs}
     tests: list[Callable[[str, str], bool]] = [

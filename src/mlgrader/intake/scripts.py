@@ -28,7 +28,7 @@ _METADATA = {"kernelspec": {"display_name": "Python 3", "language": "python", "n
 
 
 def load(path: Path) -> Notebook:
-    """A notebook, or a `.py` export as one."""
+    """Read a notebook, or a `.py` export as one."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -66,7 +66,7 @@ def parse_export(content: bytes) -> Notebook:
 
 
 def _marked_cells(text: str) -> Iterator[Cell]:
-    """Jupyter and VS Code mark where each code cell starts. Markdown follows it as comments."""
+    """Split an export at Jupyter's and VS Code's marks for code cells. Markdown follows a cell as comments."""
     pieces = _CELL_MARK.split(re.sub(r"\A(#!.*\n)?# coding: .*\n", "", text))
     for options, piece in zip([None, *pieces[1::2]], pieces[::2]):
         blocks = piece.strip("\n").split("\n\n\n")
@@ -100,7 +100,7 @@ def _strings(arguments: str) -> list[str]:
 
 
 def _paragraph_cells(text: str) -> Iterator[Cell]:
-    """Colab marks no cells, and writes Markdown as strings. A cell for each paragraph keeps an error in its place."""
+    """Make each paragraph a cell, to keep an error in its place. Colab marks no cells, and writes prose as strings."""
     for paragraph in _paragraphs(text):
         paragraph = re.sub(r"\A# -\*- coding.*\n", "", paragraph).strip("\n")
         if paragraph.startswith('"""') and paragraph.endswith('"""') and '"""' not in paragraph[3:-4]:
@@ -133,7 +133,7 @@ def _paragraphs(text: str) -> Iterator[str]:
 
 
 def _open_quote(line: str, quote: str) -> str:
-    """The triple quote that is still open at the end of a line."""
+    """Return the triple quote that is still open at the end of a line."""
     position = 0
     while True:
         if quote:

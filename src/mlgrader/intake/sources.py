@@ -39,7 +39,7 @@ class Sources:
     problems: list[Problem] = field(default_factory=list)
 
     def in_paths(self, paths: Sequence[Path], roster: Path | None) -> list[Entry]:
-        """The files at the paths. Loose files of one folder are read together, as if that folder had been given."""
+        """Read the files at the paths. Loose files of one folder are read together, as if it had been given."""
         entries: list[Entry] = []
         loose: dict[Path, list[Found]] = defaultdict(list)
         outside = [path for path in dict.fromkeys(paths) if not path.resolve().is_relative_to(self._submitted)]
@@ -95,7 +95,7 @@ class Sources:
             ledger.record(misplaced)
 
     def _misplaced(self) -> list[Entry]:
-        """This week's notebooks that lie in `submitted/`, but not in nbgrader's layout."""
+        """Find this week's notebooks that lie in `submitted/`, but not in nbgrader's layout."""
         if not self._submitted.is_dir():
             return []
         root = self.course.folder("submitted", ".")
@@ -116,7 +116,7 @@ class Sources:
         return entries
 
     def _in_zip(self, path: Path) -> list[Entry]:
-        """A zip that is given as a path stands for the folder that it unpacks to."""
+        """Read a zip that is given as a path, as the folder that it unpacks to."""
         name = disk_name(path.name)
         arrivals = self._read([single(path, (name,))], self._layout(path.parent))
         if [arrival.parts for arrival in arrivals] == [(name,)]:
@@ -137,7 +137,7 @@ class Sources:
         return Layout(self.handouts, self.directory, label, self.ignored)
 
     def _name_of(self, path: Path) -> str:
-        """The name that a path would give a student: its own, or that of the folder above one named for the week."""
+        """Return the student's name that a path implies: its own, or its parent's if it is named for the week."""
         path = Path(os.path.abspath(path))
         if self.handouts.names.weeks(disk_name(path.name)) and suffix(path.name) != ".zip":
             path = path.parent
@@ -148,7 +148,7 @@ class Sources:
         return self.course.folder("submitted", ".").resolve()
 
     def _is_no_work(self, path: Path, roster: Path | None) -> bool:
-        """The roster, and a course's own folders, which hold its solutions."""
+        """Whether a path is the roster, `submitted/`, or one of a course's own folders, which hold its solutions."""
         if path.name in COURSE_FOLDERS or path.name == CONFIG_FILE:
             return (path.parent / CONFIG_FILE).is_file()
         return path.name in (self._submitted.name, roster and roster.name) and path.resolve() in (
@@ -170,7 +170,7 @@ def _has_other_notebooks(folder: Folder, now: dict[str, str], arrivals: list[Arr
 
 
 def _lone_checkpoints(litter: list[Parts], arrivals: list[Arrival]) -> Iterable[Arrival]:
-    """A student who handed in nothing but Jupyter's autosave must not vanish with the litter."""
+    """Yield a stand-in for each student who handed in only Jupyter's autosave, lest they vanish with the litter."""
     busy = {arrival.parts[:1] for arrival in arrivals}
     for parts in litter:
         if parts[-1] == ".ipynb_checkpoints" and len(parts) == 2 and parts[:1] not in busy:

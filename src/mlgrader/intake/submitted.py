@@ -26,7 +26,7 @@ class SubmittedFolder:
         self._spellings = {tidy(name): name for name in self.on_disk} | {name: name for name in self.on_disk}
 
     def spelt(self, student: str) -> str:
-        """The name of a student's folder, which a Mac may have written in NFD."""
+        """Return the name of a student's folder, which a Mac may have written in NFD."""
         return self._spellings.get(student, student)
 
     def is_link(self, name: str) -> bool:
@@ -71,7 +71,7 @@ class SubmittedFolder:
         folder.placed = files
 
     def commit(self, ledger: Ledger) -> None:
-        """Write down the changes before making them, so that the next run can finish what a crash interrupts."""
+        """Make the planned changes. They are written down first, so that the next run can finish after a crash."""
         file = ledger_file(self._course, self._week)
         changing = {name: folder for name, folder in ledger.folders.items() if folder.pending or folder.is_new}
         if changing:
@@ -139,7 +139,7 @@ def is_link(course: Course, folder: Path) -> bool:
 
 
 def contents(files: Iterable[Found]) -> dict[str, str]:
-    """Each file's SHA-256, by name."""
+    """Return each file's SHA-256, by name."""
     digests = {}
     for file in files:
         if file.path:

@@ -11,7 +11,7 @@ _MATERIAL = {".cfg", ".csv", ".ini", ".lock", ".md", ".toml", ".tsv", ".xlsx", "
 
 
 def account_for_unattributed(attribution: Attribution, chooser: Chooser, run: int) -> tuple[list[Problem], list[str]]:
-    """Problems and ignored files. Work is reported until it is settled, any other file only by the run that saw it."""
+    """List problems and ignored files. Work is reported until settled, any other file only by the run that saw it."""
     problems, ignored = [], []
     owned = [entry for student in attribution.students.values() for entry, _ in student.owners]
     last_seen: dict[str, int] = {}

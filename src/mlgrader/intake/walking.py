@@ -60,7 +60,7 @@ class Found:
 
 
 def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False, parts: Parts = ()) -> Iterator[Found]:
-    """The files below a folder, with zips left as they are."""
+    """Yield the files below a folder, with zips left as they are."""
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -92,7 +92,7 @@ def single(path: Path, parts: Parts) -> Found:
 
 
 def is_zip(found: Found) -> bool:
-    """Office documents and NumPy's files are zips too, so the name decides unless it promises a notebook or nothing."""
+    """Whether to unpack a file. Office and NumPy files are zips too, so its suffix decides, unless `.ipynb` or none."""
     if found.path is None or suffix(found.name) not in (".ipynb", ""):
         return found.path is not None and suffix(found.name) == ".zip"
     with found.path.open("rb") as file:
@@ -107,7 +107,7 @@ class _Allowance:
 
 
 class _ModestFile(io.FileIO):
-    """zipfile reads a zip's whole index at once, and then takes seconds over a huge one."""
+    """A file that refuses huge reads. zipfile reads a zip's whole index at once, and takes seconds over a huge one."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size is not None and size > _INDEX_BYTES:
@@ -123,7 +123,7 @@ class Unpacker:
         self._spare = 0
 
     def unpack(self, found: Found) -> list[Found]:
-        """A zip, followed by its files and those of the zips inside it; any other file as it is."""
+        """List a zip, followed by its files and those of the zips inside it; or any other file as it is."""
         self._spare = SPARE_BYTES
         return self._unpack(found, None, 1)
 
@@ -189,7 +189,7 @@ class Unpacker:
 
 
 def _judge(entry: zipfile.ZipInfo, above: Parts) -> Found | Parts:
-    """An entry that stays packed, or the parts of one to unpack."""
+    """Return the parts of an entry that is to be unpacked, or a `Found` for one that stays packed."""
     name = entry.filename if entry.flag_bits & _UTF8_NAME else decode_name(entry.orig_filename.encode("cp437"))
     name = tidy(name).replace("\\", "/")
     inner = [part for part in name.split("/") if part not in ("", ".")]

@@ -14,7 +14,7 @@ _NAME_VARIABLES = {"student_name", "student_id", "NAME", "COLLABORATORS"}
 
 
 class Work(msgspec.Struct, frozen=True):
-    """`code` and `prose` are hashes of the student's own statements and text."""
+    """What a student added to a notebook. `code` and `prose` are hashes of their own statements and text."""
 
     blank: bool
     code: str

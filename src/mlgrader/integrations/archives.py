@@ -20,7 +20,7 @@ def zip_bytes(files: Mapping[str, bytes], programs: Collection[str] = ()) -> byt
 
 
 def lms_name(claims: list[Claim], week: str) -> str | None:
-    """Both find the student by splitting the name at its underscores, so the student's own name must have none."""
+    """Name a feedback file for Canvas or Moodle. Both split it at underscores, so the student's name must have none."""
     for claim in reversed(claims):
         name = safe_name(claim.name or "student").replace("_", " ")
         if claim.by == "canvas" and claim.upload:

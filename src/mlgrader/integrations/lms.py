@@ -11,7 +11,7 @@ Lms = Literal["canvas", "moodle"]
 
 
 def mark_for(lms: Lms, standing: Standing | None) -> Value:
-    """Students see what an LMS holds, and a total would give withheld quiz results away."""
+    """Return the mark for an LMS. Students see it, so there is none while it would give withheld quiz results away."""
     if standing and standing.status == "excused":
         return "EX" if lms == "canvas" else None
     return standing.total if standing and not standing.withheld else None

@@ -102,7 +102,7 @@ class Template:
         return next(filter(_NUMBER.fullmatch, stated), "")
 
     def _match(self, students: list[Standing]) -> dict[str, list[str]]:
-        """By the LMS's own number, else by e-mail or id, else, with no e-mail, by a name that nobody shares."""
+        """Find students' rows: by the LMS's number, else by e-mail or id, else, with no e-mail, by an unshared name."""
         index: dict[tuple[str, str], list[int]] = {}
         for place, row in enumerate(self._body):
             for key in set(self._keys(row)):
@@ -135,7 +135,7 @@ class Template:
 
 
 def _name(name: str) -> str:
-    """The same whether the family name comes first or last."""
+    """Normalise a name, so that it is the same whether the family name comes first or last."""
     return " ".join(sorted(words(name)))
 
 

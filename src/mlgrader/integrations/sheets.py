@@ -17,19 +17,19 @@ def number(value: float) -> str:
 
 
 def as_text(value: Value) -> str:
-    """CSV has no types, so text that a spreadsheet would run gets an apostrophe before it."""
+    """Format a value for CSV. That has no types, so text that a spreadsheet would run gets an apostrophe before it."""
     if isinstance(value, str):
         return ("'" if _FORMULA.match(value) else "") + _UNWRITABLE.sub(" ", value)
     return "" if value is None else number(value)
 
 
 def csv_bytes(table: Table) -> bytes:
-    """With a byte-order mark, without which Excel garbles Korean."""
+    """Encode a table as CSV with a byte-order mark, without which Excel garbles Korean."""
     return csv_text([as_text(value) for value in row] for row in table).encode("utf-8-sig")
 
 
 def csv_text(rows: Iterable[list[str]], separator: str = ",") -> str:
-    """A row with any separator in it is quoted, since a spreadsheet may split at another than ours."""
+    """Format rows as CSV. A row with any separator in it is quoted, since a spreadsheet may not split at ours."""
     text = io.StringIO()
     plain, quoted = csv.writer(text, delimiter=separator), csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL)
     for row in rows:

@@ -44,7 +44,7 @@ def study_folder_around(start: Path) -> Path | None:
 
 
 def course_around(start: Path, bundled: Path) -> Path:
-    """The course of the nearest study folder or course at or above `start`; else the bundled one."""
+    """Find the course of the nearest study folder or course at or above `start`; else the bundled one."""
     for folder in (start, *start.parents):
         if record := read_record(folder):
             return folder / record.course if record.course else bundled
@@ -68,6 +68,6 @@ def in_language(course: Course, language: Language | None) -> Course:
 
 
 def language_of(notebook: Notebook) -> Language | None:
-    """That of most of the prose, whatever language the learner answers in."""
+    """Return the language of most of the prose, whatever language the learner answers in."""
     prose = [bool(_HANGUL.search(cell.source)) for cell in notebook.cells if cell.kind == "markdown"]
     return "ko" if 2 * sum(prose) > len(prose) else "en" if prose else None

@@ -46,7 +46,7 @@ class Study:
         return cls(in_language(course, language or (record.language if record else None)), folder)
 
     def copy(self, weeks: list[str]) -> Iterator[tuple[Path, bool]]:
-        """Gives each notebook, and whether it is new. A file that is there already is never written."""
+        """Copy the weeks, and yield each notebook and whether it is new. A file that is there is never written."""
         write_record(self.folder, self.course, bundled_course())
         for week in weeks:
             assignment = Assignment.open(self.course, week)
@@ -66,7 +66,7 @@ class Study:
 
 
 def run_jupyterlab(folder: Path, notebook: Path | None, *, browser: bool) -> int:
-    """Runs until the learner ends it. Ctrl-C reaches JupyterLab, which asks before it stops."""
+    """Run JupyterLab until the learner ends it. Ctrl-C reaches JupyterLab, which asks before it stops."""
     command = [sys.executable, "-P", "-m", "jupyterlab", "--expose-app-in-browser", "--ServerApp.log_level=WARN"]
     command.append(f"--ServerApp.root_dir={folder}")
     if not browser:
@@ -83,7 +83,7 @@ def run_jupyterlab(folder: Path, notebook: Path | None, *, browser: bool) -> int
 
 
 def _release(assignment: Assignment, scratch: Path) -> dict[str, Path]:
-    """The course's release if it is built, and in the right language; else one made aside."""
+    """Return the files of the course's release if it is built, and in the right language; else of one made aside."""
     course = assignment.course
     files = files_in(course.folder("release", assignment.id), course.ignored)
     notebooks = [files.get(f"{name}.ipynb") for name in assignment.notebooks]
@@ -94,7 +94,7 @@ def _release(assignment: Assignment, scratch: Path) -> dict[str, Path]:
 
 
 def _with_feedback_cell(release: Path) -> bytes:
-    """Its words are comments: grading would take a Markdown cell for a written answer in the wrong place."""
+    """Add the feedback cell. Its words are comments: grading would take Markdown for a misplaced written answer."""
     notebook = read_notebook(release)
     lines = [
         "# " + _("Run this cell at any time for the full graders' feedback on this notebook."),

@@ -62,7 +62,7 @@ class Row:
 
     @property
     def streak(self) -> int:
-        """A week that is not decided yet neither adds to it nor ends it."""
+        """The weeks kept in a row. A week that is not decided yet neither adds to it nor ends it."""
         length = 0
         for square in self.squares:
             if square.is_kept:
@@ -93,13 +93,13 @@ class Board:
 
     @property
     def honours(self) -> tuple[list[str], str]:
-        """The latest week's, in the table's order: the first few names, and words for the rest or for nobody."""
+        """The latest week's honours, in the table's order: the first few names, and words for the rest or nobody."""
         names = [row.name for row in self.rows if row.squares[-1].honoured]
         rest = _("and {count} more").format(count=len(names) - _FEW) if names[_FEW:] else ""
         return names[:_FEW], rest if names else _("nobody yet")
 
     def finished(self, column: int) -> Done:
-        """How many have done all that is required, of those who are expected to."""
+        """Count the members who have done all that is required, of those who are expected to."""
         states = [row.squares[column].state for row in self.rows]
         return Done(states.count("complete"), len(states) - states.count("excused") - states.count("unlisted"))
 

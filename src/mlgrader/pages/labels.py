@@ -7,13 +7,13 @@ from mlgrader.intake import Person
 
 
 def names_of(people: Iterable[Person]) -> dict[str, str]:
-    """By id. An id is shown only where there is no name, or two people share one."""
+    """Return each person's name, by id. An id is shown only where there is no name, or two people share one."""
     names = {person.id: person.name or person.id for person in people}
     uses = Counter(names.values())
     return {id: name if uses[name] == 1 or name == id else f"{name} ({id})" for id, name in names.items()}
 
 
 def short_weeks(weeks: Sequence[str]) -> list[str]:
-    """`week1` for `week1-probabilities`, as long as that tells them all apart."""
+    """Shorten names such as `week1-probabilities` to `week1`, as long as that tells them all apart."""
     short = [week.partition("-")[0] for week in weeks]
     return short if len(set(short)) == len(weeks) and all(name[-1:].isdigit() for name in short) else list(weeks)

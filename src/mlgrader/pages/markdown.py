@@ -12,7 +12,7 @@ _MAX_MESSAGE = 2000
 
 
 def text(typed: str) -> str:
-    """On one line. All but plain words go into a code span, which chats respect too, where a backslash would show."""
+    """Quote text on one line. All but plain words go into a code span: chats respect that, but show a backslash."""
     line = " ".join("".join(each if each.isprintable() else " " for each in typed).split())
     if _HARMLESS.fullmatch(line):
         return line

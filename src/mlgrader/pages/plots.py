@@ -60,7 +60,7 @@ class Drawing:
         return f"{course} {gap}".format(x=plot.x_name, y=plot.y_name, **words)
 
     def _path(self, values: list[float | None]) -> str:
-        """The line breaks where a value is missing. `h0` makes a dot of a point that stands alone."""
+        """Make an SVG path, which breaks where a value is missing. `h0` makes a dot of a point that stands alone."""
         places = ["" if y is None else f"{self.x.place(x):g},{self.y.place(y):g}" for x, y in zip(self._plot.x, values)]
         return "".join(f"M{' '.join(run)}h0" for is_drawn, run in groupby(places, bool) if is_drawn)
 

@@ -43,7 +43,7 @@ def prose(text: str) -> Markup:
 
 @lru_cache(maxsize=1024)
 def phrase(text: str) -> Markup:
-    """Prose that is part of a line."""
+    """Render Markdown that is part of a line."""
     return escape(text) if len(text) > _MAX_FORMATTED else Markup(_MARKDOWN.renderInline(text))
 
 
@@ -53,7 +53,7 @@ def python(code: str) -> Markup:
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:
-    """TeX that cannot be converted is shown as it was typed."""
+    """Convert TeX to MathML. What cannot be converted is shown as it was typed."""
     from latex2mathml.converter import convert
 
     if len(tex) <= _MAX_TEX and not _MACRO.search(tex):
@@ -63,7 +63,7 @@ def _mathml(tex: str, options: dict[str, Any]) -> str:
 
 
 def _markdown() -> MarkdownIt:
-    """Tags, images and links stay as typed. A heading is only bold, so that the page's own outline holds."""
+    """Make the renderer. Tags, images and links stay as typed; a heading is only bold, to keep the page's outline."""
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
     markdown.disable(["image", "link", "autolink", "reference"])
     markdown.add_render_rule("heading_open", lambda *_: "<p><strong>")

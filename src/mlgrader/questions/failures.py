@@ -46,7 +46,7 @@ class Narrator:
     seconds: float
 
     def tell(self, failure: Failure, *, hidden: bool) -> str:
-        """After hidden inputs, anything from the student's process could carry them: quote only the notebook."""
+        """Describe a failure. After hidden inputs, quote only the notebook: anything from the process may leak them."""
         if failure.kind != "error":
             return self._stopped(failure)
         known = hasattr(builtins, failure.type_name) or failure.type_name in _LIBRARY_ERRORS

@@ -34,7 +34,7 @@ class StudentProcess:
         self.channel: Channel[Reply] = Channel(self.reader, self.writer, Reply)
 
     def family(self) -> list[psutil.Process]:
-        """The process and all that it started. A forked one leads a group that nothing in it can leave."""
+        """List the process and all that it started. A forked one leads a group that nothing in it can leave."""
         if self.cold:
             return [self.process, *self.process.children(recursive=True)]
         members = []
@@ -66,7 +66,7 @@ class StudentProcess:
 
 
 class Launcher:
-    """Making one returns at once, and the parent warms up meanwhile. Forked workers may share it."""
+    """Starts students' processes. It is made at once, while the parent warms up. Forked workers may share it."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

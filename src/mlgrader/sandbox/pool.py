@@ -16,7 +16,7 @@ from mlgrader.sandbox.process import can_fork, set_up_process
 
 @contextlib.contextmanager
 def worker_pool(size: int, set_up: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
-    """One at a time. Where the system cannot fork, `set_up` is pickled."""
+    """Start the workers. Only one pool may be open at a time. Where the system cannot fork, `set_up` is pickled."""
     gc.freeze()
     pool = ProcessPoolExecutor(size, multiprocessing.get_context("fork" if can_fork() else "spawn"), _begin, (set_up,))
     try:

@@ -21,7 +21,7 @@ _IMPORT = re.compile(rf"^[ \t]*(?:from|import) +((?:{_WARM})\b[\w.]*)(?: +import
 
 @contextlib.contextmanager
 def launching(source: Source, *, trust: bool, secret: Iterable[Path] = ()) -> Iterator[Launcher]:
-    """The warm parent takes about two seconds on a core of its own, so enter this before anything else that is slow."""
+    """Open a launcher. Its parent warms up for about two seconds on its own core, so enter this before slow work."""
     if not trust:
         require_sandbox()
     course = source.course

@@ -14,7 +14,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def set_up_process() -> None:
-    """The first step of each program of ours, before any large library is imported."""
+    """Set this process up. Each program of ours does so first, before any large library is imported."""
     os.environ.update(BEFORE_IMPORTS)
     # jsonschema would spend over a second building a parser for a kind of address that no notebook holds.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
@@ -24,7 +24,7 @@ def set_up_process() -> None:
 
 
 def can_fork() -> bool:
-    """macOS has `fork`, but its system libraries crash after one."""
+    """Whether forking is safe here. macOS has `fork`, but its system libraries crash after one."""
     return sys.platform == "linux" and hasattr(os, "fork")
 
 

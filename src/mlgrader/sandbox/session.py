@@ -46,7 +46,7 @@ class Session:
         return reply if isinstance(reply, Returned | Failure) else self._crashed()
 
     def _try_twice(self, request: Run | Call, helper: Helper | None) -> Reply:
-        """A process may be killed from outside, as when the machine runs out of memory. Only a second crash counts."""
+        """Send a request. Only a second crash counts: a process may be killed from outside, as when memory runs out."""
         self._revive()
         reply = self._exchange(request, helper)
         if isinstance(reply, Failure) and reply.kind == "crash":

@@ -27,7 +27,7 @@ class Task:
 
 
 class Watchdog:
-    """It charges time spent computing or sleeping, and not time spent waiting for a core on a busy machine."""
+    """Enforces the limits. It charges time spent computing or sleeping, not waiting for a core on a busy machine."""
 
     def __init__(self, student: StudentProcess, seconds: float, memory_mb: int) -> None:
         self._student = student
@@ -72,7 +72,7 @@ class Watchdog:
                 computed, then = total, now
 
     def _enforce(self, task: Task) -> None:
-        """An interrupt keeps what earlier cells defined; a process that ignores it is ended."""
+        """Stop a task that is over a limit. An interrupt keeps earlier definitions; a process that ignores it dies."""
         if task.seconds > 2 * _TICK and self._is_too_large():
             task.exceeded = "memory"
             self._student.kill()

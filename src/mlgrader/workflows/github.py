@@ -15,7 +15,7 @@ WORKFLOW = ".github/workflows/homework.yml"
 
 
 def add_workflow(course: Course) -> list[str]:
-    """Gives the files written. The repository carries its own mlgrader, so the runner needs no address or token.
+    """Write the workflow's files, and list them. They include mlgrader, so the runner needs no address or token.
 
     That copy is a zip, so that no `.gitignore` can drop a part of it. It is renewed each time;
     a workflow or a README that is there may have been edited, and stays.

@@ -26,7 +26,7 @@ from mlgrader.workflows.github import MEMBERS
 
 
 class PullRequest:
-    """Nothing in `proposed` is imported or obeyed: its members' folders are handed to intake, as any download is."""
+    """A pull request to grade. Nothing in `proposed` is imported or obeyed: members' folders go through intake."""
 
     def __init__(self, course: Course, proposed: Path, changed: Sequence[str]) -> None:
         self._course, self._proposed = course, proposed
@@ -80,7 +80,7 @@ class PullRequest:
 
 
 def run(course: Path, proposed: Path, changed: Path, summary: Path) -> bool:
-    """`changed` holds paths, each ended by a NUL. None is printed, since the runner obeys commands in its log."""
+    """Grade the NUL-ended paths in `changed` into `summary`. None is printed: the runner obeys commands in its log."""
     names = [os.fsdecode(name) for name in changed.read_bytes().split(b"\0") if name]
     opened = Course.open(course)
     request = PullRequest(opened, proposed, names)

@@ -18,7 +18,7 @@ _MAX_FILE_BYTES = 20 * 2**20
 
 
 def leaks(folder: Path, assignment: Assignment) -> Iterator[tuple[str, str]]:
-    """Each leak, with the id of the cell or item that it gives away."""
+    """Yield each leak, with the id of the cell or item that it gives away."""
     cells = []
     for path in files_in(folder, [".ipynb_checkpoints"]).values():
         if path.suffix == ".ipynb":
@@ -54,7 +54,7 @@ def _hidden_inputs(graders: Graders, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_telling(array: np.ndarray) -> bool:
-    """Counting numbers and short lists turn up anywhere."""
+    """Whether an array is distinctive enough to count as a leak. Counting numbers and short lists turn up anywhere."""
     return array.dtype.kind in "if" and len(np.unique(array)) >= _TELLING_VALUES and np.ptp(np.diff(array.ravel())) > 0
 
 

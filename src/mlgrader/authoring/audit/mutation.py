@@ -29,7 +29,7 @@ _NAMES = dict(_OPPOSITES) | {second: first for first, second in _OPPOSITES}
 
 
 def mutants(source: str) -> Iterator[tuple[str, str]]:
-    """Each changed source, with the line that changed."""
+    """Yield the source with one small change at a time, each with the line that changed."""
     tree = ast.parse(source)
     original = ast.unparse(tree).splitlines()
     for position, node in enumerate(ast.walk(tree)):

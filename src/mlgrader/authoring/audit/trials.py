@@ -39,7 +39,7 @@ class Trial:
     mistake: str | None = None
 
     def complaint(self, item: Item) -> str | None:
-        """What is wrong with the grading of this answer."""
+        """Say what is wrong with the grading of this answer, if anything is."""
         got = f"got {item.score} of {item.max_score:g} ({item.verdict}). {item.message}".strip()
         if self.kind in ("reference", "right"):
             if item.verdict != "passed":

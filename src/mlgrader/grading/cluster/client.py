@@ -38,7 +38,7 @@ Outcome = tuple[Submission, Result, dict[str, bytes] | None]
 
 
 class _RefusedError(Exception):
-    """Why a worker must not grade."""
+    """A worker must not grade. The message says why."""
 
 
 class _LostError(Exception):
@@ -71,7 +71,7 @@ def on_a_cluster(assignment: Assignment, address: str, warn: Warn, *, trust: boo
 
 
 def _connect(address: str, patience: float) -> Any:
-    """Dask's client would start a cluster of its own for some strings, so only an address is passed on."""
+    """Connect to the scheduler. Only an address is passed on: for some strings, Dask would start its own cluster."""
     if not _ADDRESS.fullmatch(address):
         raise UserError(f"'{address}' is no scheduler's address. Write it as tcp://HOST:8786 or tls://HOST:8786.")
     for name in ("distributed", "distributed.client"):
@@ -90,13 +90,13 @@ def _connect(address: str, patience: float) -> Any:
 
 
 async def _knock(address: str, patience: float) -> None:
-    """A client that fails halfway through connecting, as for lack of a certificate, hangs when Python exits."""
+    """Test the connection first: a client that fails halfway, as for lack of a certificate, hangs at Python's exit."""
     security = distributed.Security().get_connection_args("client")  # type: ignore[no-untyped-call]
     await (await distributed.connect(address, patience, **security)).close()  # type: ignore[no-untyped-call]
 
 
 class _Dispatcher:
-    """It runs in the client's own thread. Each task is tied to a checked worker, so Dask can send it to no other."""
+    """Hands out submissions, in the client's own thread. Each task is tied to a checked worker, and runs only there."""
 
     def __init__(
         self, client: Any, assignment: Assignment, opening: Sequence[bytes], todo: Sequence[Submission], warn: Warn
@@ -143,7 +143,7 @@ class _Dispatcher:
             await asyncio.sleep(_ROLL_CALL_SECONDS)
 
     def _follow(self, present: dict[str, int]) -> None:
-        """A worker that is new, or whose engine was lost, is checked from the start."""
+        """Track which workers are present. One that is new, or whose engine was lost, is checked from the start."""
         self._refused &= present.keys()
         for worker, task in list(self._workers.items()):
             if task.done():
@@ -208,7 +208,7 @@ class _Line:
         self._asked: deque[Any] = deque()
 
     async def send(self, message: bytes) -> None:
-        """As data: were it part of the task, the client and the scheduler would hold on to it long after."""
+        """Send a message as data. Were it part of the task, the client and the scheduler would keep it long after."""
         with _losing():
             data = await self._client.scatter(message, workers=self._workers, hash=False)
             self._asked.append(self._client.submit(Relay.ask, self._relay, data, workers=self._workers, pure=False))
@@ -225,7 +225,7 @@ class _Line:
 
 @contextlib.contextmanager
 def _losing() -> Iterator[None]:
-    """Dask tells of a lost worker by many kinds of error."""
+    """Turn any error into `_LostError`, since Dask tells of a lost worker by many kinds of error."""
     try:
         yield
     except Exception as error:

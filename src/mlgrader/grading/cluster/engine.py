@@ -52,7 +52,7 @@ def _check(client: Environment, *, trust: bool) -> None:
 
 
 def _messages(reader: IO[bytes]) -> Iterator[Any]:
-    """When the worker lets go or dies, leave by way of the blocks that remove the files."""
+    """Yield the client's messages. When the worker lets go or dies, exit through the blocks that remove the files."""
     while True:
         try:
             yield pickle.loads(pickle.load(reader))

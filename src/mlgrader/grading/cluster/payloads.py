@@ -25,7 +25,7 @@ _MAX_NAMED = 5
 
 @dataclass(frozen=True)
 class Environment:
-    """What a machine adds to a score."""
+    """The versions of Python, mlgrader and the packages on a machine, any of which can change a score."""
 
     python: str
     code: str
@@ -41,7 +41,7 @@ class Environment:
         )
 
     def differences(self, client: "Environment") -> list[str]:
-        """A package that only one side has is no difference, unless mlgrader needs it."""
+        """List what differs from the client. A package that only one side has counts only if mlgrader needs it."""
         needed = {_plain(need) for need in importlib.metadata.requires("mlgrader") or [] if ";" not in need}
         compared = (client.packages.keys() & (self.packages.keys() | needed)) - _INSTALLERS
         versions = {"Python": (self.python, client.python)}
@@ -109,7 +109,7 @@ class WorkPayload:
 
 
 def _course_files(assignment: Assignment) -> dict[str, Path]:
-    """By their places in a course with nbgrader's default layout."""
+    """Return the assignment's files, by their places in a course with nbgrader's default layout."""
     course, week = assignment.course, assignment.id
     files = {f"source/{week}/{name}": path for name, path in assignment.data_files.items()}
     files |= {f"source/{week}/{path.name}": path for path in assignment.notebook_files}
@@ -117,7 +117,7 @@ def _course_files(assignment: Assignment) -> dict[str, Path]:
 
 
 def _plain(requirement: str) -> str:
-    """The name of a package, as PyPI compares it."""
+    """Return the name of a package, as PyPI compares it."""
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
 
 

@@ -17,18 +17,18 @@ from mlgrader.sandbox.process import BEFORE_IMPORTS
 
 
 class Relay:
-    """It is a task's result. Dask drops it when the client leaves, however that happens, and the engine then ends."""
+    """The link to one engine, kept as a task's result. However the client leaves, Dask drops it and the engine ends."""
 
     def __init__(self) -> None:
         self._engine: subprocess.Popen[bytes] | None = None
         self._turn = threading.Lock()
 
     def __reduce__(self) -> tuple[type["Relay"], tuple[()]]:
-        """A copy has no engine. Its new one would expect to be checked first, so it can grade nothing unchecked."""
+        """Pickle without the engine. A copy's new engine expects to be checked first, so grades nothing unchecked."""
         return Relay, ()
 
     def ask(self, message: bytes) -> bytes:
-        """Empty if the engine has ended."""
+        """Send a message to the engine and return its reply, which is empty if the engine has ended."""
         with self._turn:
             engine = self._engine or self._start()
             assert engine.stdin and engine.stdout
@@ -54,6 +54,6 @@ class Relay:
 
 
 def _end(engine: "subprocess.Popen[bytes]", folder: Path) -> None:
-    """The engine removes its folder too, so the course's copy goes whichever of the two is killed."""
+    """End the engine and remove its folder. The engine does so too, so the course's copy goes whichever is killed."""
     engine.communicate()
     remove_tree(folder)

@@ -104,7 +104,7 @@ def _test(assignment: Assignment, plan: Plan, answer: Answer, number: int) -> di
 
 
 def _course_files(assignment: Assignment) -> dict[str, bytes]:
-    """This week alone: no other week, nobody's work, and no hidden file, such as `.env`, that students do not get."""
+    """Read this week's files: no other week, nobody's work, and no hidden file that students do not get, as `.env`."""
     course = assignment.course
     if course.root != course.opened_at or not assignment.folder.is_relative_to(course.root):
         raise UserError(f"A Gradescope zip needs {CONFIG_FILE} and the source to lie in the course's own folder.")
@@ -119,14 +119,14 @@ def _course_files(assignment: Assignment) -> dict[str, bytes]:
 
 
 def requirements(course: Course) -> bytes:
-    """The libraries that can change a score, as they are installed here, and the course's own list."""
+    """Pin the libraries that can change a score, as they are installed here, and add the course's own list."""
     own = course.root / "requirements.txt"
     pins = "".join(f"{name}=={importlib.metadata.version(name)}\n" for name in _SCORE_CHANGING.split())
     return (pins + (own.read_text(encoding="utf-8-sig") if own.is_file() else "")).encode()
 
 
 def engine_files() -> dict[str, bytes]:
-    """The very code that grades here, as a package to install, without the bundled course."""
+    """Return the very code that grades here, as a package to install, without the bundled course."""
     files = {name: path.read_bytes() for name, path in package_files().items()}
     files["bundled/README"] = b"An autograder carries no bundled course.\n"
     needs = [need for need in importlib.metadata.requires("mlgrader") or [] if "extra ==" not in need]

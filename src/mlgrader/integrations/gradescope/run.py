@@ -20,7 +20,7 @@ from mlgrader.sandbox.support import why_no_sandbox
 
 
 def run(root: Path) -> None:
-    """Where nothing can be graded through no fault of the student's, it writes no results, and so no score."""
+    """Grade the submission. If that fails through no fault of the student's, write no results, and so no score."""
     plan = msgspec.json.decode((root / "source" / PLAN_FILE).read_bytes(), type=Plan)
     with scratch_folder() as folder:
         shutil.copytree(root / "source" / "course", folder / "course")

@@ -13,7 +13,7 @@ FORM = f"a dict of x and then each y, all of 2 to {_MAX_POINTS} finite numbers"
 
 
 def plots(expected: Any, got: Any) -> list[Plot] | None:
-    """A plot of each series that differs, or None if the values cannot be drawn. Only numbers are taken from `got`."""
+    """Plot each series that differs, or return None if they cannot be drawn. Only numbers are taken from `got`."""
     wanted, given = _series(expected), _series(got)
     if not wanted or not given or list(wanted) != list(given) or not np.isfinite(list(wanted.values())).all():
         return None

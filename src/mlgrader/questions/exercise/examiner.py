@@ -103,7 +103,7 @@ class Examiner:
                 return
 
     def _first_missed_curve(self, exercise: Exercise) -> list[Plot]:
-        """One that cannot be drawn ends the search, so that an endless loop is paid for once."""
+        """Plot the first curve that differs. One that cannot be drawn ends the search, so an endless loop runs once."""
         for curve in exercise.curves:
             if (plots := self._draw(exercise, curve)) != []:
                 return plots or []
@@ -169,7 +169,7 @@ class Examiner:
         item.message = " ".join(sentences)
 
     def _best_attempt(self, exercise: Exercise) -> _Attempt:
-        """With working helpers first: an endless loop in the student's own is then paid for once."""
+        """Take the better run of the checks. Working helpers go first, so an endless loop in one is paid for once."""
         broken = [name for name in exercise.helpers if name in self._items and self._items[name].verdict != "passed"]
         attempt = self._attempt(exercise, broken)
         if attempt.is_flawless or not attempt.borrowed or self._stopped.keys() & broken:

@@ -1,4 +1,4 @@
-"""Started by `exec`, so that it inherits nothing: as the warm parent of many students, or for just one."""
+"""The entry point of the forkserver, or of one student's process. It is started by `exec`, so it inherits nothing."""
 
 import os
 import socket

@@ -50,7 +50,7 @@ _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _CAPABILITY_VERSION = 1, 38, 0x20080522
 
 
 class Confinement:
-    """Prepared once in the warm parent, and entered by each child."""
+    """The limits and rules for a student's process, prepared once in the warm parent and entered by each child."""
 
     def __init__(self, setup: Setup) -> None:
         self._libc = ctypes.CDLL(None, use_errno=True)
@@ -108,7 +108,7 @@ def _readable(setup: Setup) -> Iterator[tuple[Path, AccessFs]]:
 
 
 def _all_but(path: Path, secrets: list[Path]) -> Iterator[tuple[Path, AccessFs]]:
-    """Landlock can only allow, so a folder with a secret in it is allowed entry by entry."""
+    """Yield rules to read a path but no secret. Landlock can only allow, so a folder with one goes entry by entry."""
     inside = [secret for secret in secrets if secret.is_relative_to(path)]
     if not inside:
         yield path, _READ if path.is_dir() else _READ_FILE

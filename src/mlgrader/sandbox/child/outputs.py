@@ -87,7 +87,7 @@ class Recorder:
             self.outputs.append(Output(kind, {"text/plain": data.get("text/plain", "")[:KEPT_TEXT]}))
 
     def note_complaint(self, text: str, frame: FrameType | None) -> None:
-        """nbgrader fails a test that writes to standard error. A warning or the student's code is not the test."""
+        """Note what a test writes to standard error, as nbgrader fails it. Warnings and student code do not count."""
         if not self._rules:
             return
         # A magic such as %%bash writes from a thread of its own.
@@ -130,7 +130,7 @@ class Stream(io.TextIOBase):
         return True
 
     def close(self) -> None:
-        """A kernel's streams outlast the cell that closes them."""
+        """Do nothing: a kernel's streams outlast the cell that closes them."""
 
 
 def _encodable(text: str) -> str:

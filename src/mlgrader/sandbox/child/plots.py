@@ -22,7 +22,7 @@ def draw_figures_once(shell: Shell) -> None:
 
 
 def png(figure: Any) -> bytes | None:
-    """To crop a figure, matplotlib first draws it unseen. Only a figure with a layout engine needs that."""
+    """Render a figure, cropped. matplotlib would first draw it unseen, which only one with a layout engine needs."""
     if not figure.axes and not figure.lines:
         return None
     if figure.get_layout_engine():
@@ -42,7 +42,7 @@ def _printed(figure: Any, box: Any) -> bytes:
 
 
 def _cut_out(figure: Any, box: Any) -> bytes:
-    """On the figure's own canvas, the texts are measured already."""
+    """Draw the figure on its own canvas, where the texts are measured already, and crop it to the box."""
     from PIL import Image
 
     figure.canvas.draw()
@@ -55,7 +55,7 @@ def _cut_out(figure: Any, box: Any) -> bytes:
 
 @contextlib.contextmanager
 def _ticks_placed_once(figure: Any) -> Iterator[None]:
-    """matplotlib works out an axis's ticks eleven times for one picture, though nothing changes in between."""
+    """Cache each axis's ticks. matplotlib works them out eleven times for one picture, though nothing changes."""
     plain = [axes for axes in figure.axes if axes.name == "rectilinear" and axes.get_aspect() == "auto"]
     placed = [axis for axes in plain for axis in (axes.xaxis, axes.yaxis) if hasattr(axis, "_update_ticks")]
     for axis in placed:

@@ -74,7 +74,7 @@ class Shell(InteractiveShell):
         return Ran(self.recorder.outputs, self._failure, self.recorder.complained, self.recorder.overheard)
 
     def forget_history(self) -> None:
-        """So that `In`, `Out` and `_` start as in a new kernel."""
+        """Reset the history, so that `In`, `Out` and `_` start as in a new kernel."""
         assert self.history_manager
         self.history_manager.reset()
         self.execution_count = 1
@@ -83,7 +83,7 @@ class Shell(InteractiveShell):
             self.push({name: ""}, interactive=False)
 
     def should_run_async(self, raw_cell: str, **kwargs: Any) -> bool:
-        """In a kernel an event loop is always running, so any cell can start a task."""
+        """Whether a cell needs an event loop. In a kernel one is always running, so any cell can start a task."""
         return bool(_STARTS_TASK.search(raw_cell)) or super().should_run_async(raw_cell, **kwargs)
 
     def describe(self, error: BaseException) -> Failure:
@@ -102,7 +102,7 @@ class Shell(InteractiveShell):
             self._failure.traceback = [line.rstrip()[:2000].encode(errors="replace").decode() for line in lines]
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
-        """IPython's own formatting, cold in each process, would double the cost of a class."""
+        """Record the error. IPython's own formatting, cold in each process, would double the cost of a class."""
         self._failed(exc_tuple[1] if exc_tuple else sys.exception())
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:

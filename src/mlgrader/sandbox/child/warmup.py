@@ -51,7 +51,7 @@ def warm_shell(setup: Setup) -> Shell:
 
 
 def _pretend_colab() -> None:
-    """Mounting a drive does nothing here, so that the rest of such a cell still runs."""
+    """Install a stand-in for `google.colab`. Mounting a drive does nothing, so the rest of such a cell still runs."""
     colab = types.ModuleType("google.colab")
     for name, functions in {
         "drive": ["mount"],

@@ -15,7 +15,7 @@ _MAX_TEXT = 2000
 
 
 class TooMuchOutput(BaseException):
-    """Not an `Exception`, so that student code does not swallow it by accident."""
+    """Code printed more than the limit. Not an `Exception`, so that student code does not swallow it by accident."""
 
 
 def observe(function: Callable[..., Any], arguments: bytes) -> Returned:
@@ -37,7 +37,7 @@ def observe(function: Callable[..., Any], arguments: bytes) -> Returned:
 
 
 def describe(error: BaseException, cells: Container[str] = ()) -> Failure:
-    """The failure's place is its innermost line in one of the `cells`."""
+    """Turn an error into a failure, whose place is the innermost line in one of the `cells`."""
     if isinstance(error, MemoryError):
         return Failure("memory")
     if isinstance(error, TooMuchOutput | values.TooLargeError):
@@ -59,7 +59,7 @@ def _text(error: BaseException) -> str:
 
 
 def _lacked(error: BaseException) -> Any:
-    """What the grading machine withheld, if that is the cause."""
+    """Name what the grading machine withheld, if that is the cause."""
     if isinstance(error, KeyboardInterrupt) and _was_importing(error):
         return "import"
     cause: BaseException | None = error
@@ -75,7 +75,7 @@ def _lacked(error: BaseException) -> Any:
 
 
 def _was_importing(error: BaseException) -> bool:
-    """A large library can take longer to load than an answer may run."""
+    """Whether the error came while a library was loading. A large one can take longer than an answer may run."""
     codes = (frame.f_code for frame, _line in traceback.walk_tb(error.__traceback__))
     return any(code.co_name == "<module>" and "-packages" in code.co_filename for code in codes)
 

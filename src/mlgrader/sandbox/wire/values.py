@@ -33,7 +33,7 @@ class Opaque:
 
 
 def encode(value: object, *, consume: bool = True) -> bytes:
-    """Without `consume`, iterators are left unread."""
+    """Encode a value as MessagePack. Without `consume`, iterators are left unread."""
     return msgspec.msgpack.encode(_Packer(consume).pack(value, 0))
 
 
@@ -54,7 +54,7 @@ class _Budget:
 
 
 class _Packer(_Budget):
-    """Scalars stand for themselves. Everything else is a list that starts with its tag."""
+    """Turns a value into plain data. Scalars stand for themselves; anything else is a list that starts with its tag."""
 
     def __init__(self, consume: bool) -> None:
         self.consume = consume
@@ -159,7 +159,7 @@ class _Unpacker(_Budget):
         return shape
 
     def _as_strings(self, array: Any, depth: int) -> Any:
-        """NumPy pads every string to the longest, which a few bytes could make enormous."""
+        """Make a string array, within the budget. NumPy pads each to the longest, so a few bytes could be enormous."""
         if not all(isinstance(item, str) for item in array.flat):
             raise ValueError("not strings")
         self.spend(array.size * max(map(len, array.flat), default=0) // 16, depth)
