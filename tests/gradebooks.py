@@ -33,3 +33,8 @@ def mark(course, student, cell, score):
         student,
         cell,
     )
+
+
+def comment(course, student, cell, text):
+    chosen = f"SELECT comment.id {_GRADES.replace('grade', 'comment')} WHERE student_id = ? AND name = ?"
+    query(course, f"UPDATE comment SET manual_comment = ? WHERE id IN ({chosen})", text, student, cell)

@@ -1,7 +1,9 @@
 """Running the real commands, and making synthetic submissions."""
 
+import html
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -157,3 +159,23 @@ def hand_in(folder, notebooks, name="work.ipynb"):
     for student, notebook in notebooks.items():
         notebook.save(folder / student / name)
     return folder
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def words_of(path):
+    """A page's text as it is read, on one line."""
+    body = re.sub(
+        r'<span class="spoken">.*?</span>', "", path.read_text("utf-8").partition("<body>")[2], flags=re.DOTALL
+    )
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", body)).split())
+
+
+def feedback(course, student, week):
+    """The words of a student's one feedback page."""
+    (page,) = (course / "feedback" / student / week).glob("*.html")
+    return words_of(page)

@@ -12,17 +12,12 @@ from contextlib import closing
 import psutil
 import pytest
 from gradebooks import auto_scores, column, mark, query
-from support import BIN, Notebook, cell, configure, grade, hand_in, mlgrader
+from support import BIN, Notebook, cell, configure, edit, grade, hand_in, mlgrader
 from tiny import FULL_MARKS, OTHER_WEEK, UNSHIFTED_SOFTMAX, WEEK, WRONG_SIGMOID
 
 from mlgrader.course.settings import Course
 
 KILLS = int(os.environ.get("MLGRADER_TEST_KILLS", 3))
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 def start(course, *arguments):

@@ -10,7 +10,7 @@ from support import grade, hand_in, mlgrader, nbgrader
 
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
-from mlgrader.records.week import standings
+from mlgrader.records.overview import standings
 
 SEOUL = 'timezone = "Asia/Seoul"\n'
 DUE = '[weeks.week1]\ndue = "2026-03-09 09:00"\n'

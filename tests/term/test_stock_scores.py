@@ -32,3 +32,22 @@ def test_scores_and_penalties_are_nbgraders(tmp_path, exported):
         "late": ["0", "4.5", "yes"],
         "extended": ["4.5", "0", "no"],
     }
+
+
+def test_a_mark_is_flagged_when_nbgrader_grades_a_changed_answer(tmp_path, exported):
+    Notebook.of([cell("Because.", "markdown", "why", grade=True, solution=True, points=3)]).save(
+        tmp_path / "source/hw/one.ipynb"
+    )
+    nbgrader("generate_assignment", "hw", cwd=tmp_path)
+    for day, text in enumerate(["My reason.", "Another reason."], 1):
+        path = (
+            Notebook.read(tmp_path / "release/hw/one.ipynb")
+            .set("why", text)
+            .save(tmp_path / "submitted/a/hw/one.ipynb")
+        )
+        path.with_name("timestamp.txt").write_text(f"2026-03-0{day} 11:00:00.000000 UTC")
+        nbgrader("autograde", "hw", cwd=tmp_path)
+        rows, said = exported(tmp_path, "hw", status=day - 1)
+        mark(tmp_path, "a", "why", 2)
+    assert (rows["a"]["total"], "why: the answer has changed" in said) == ("2", True)
+    assert exported(tmp_path, "hw")[0]["a"]["total"] == "2"

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 
 from mlgrader.checks.declarations import Exercise
-from mlgrader.checks.graders import Graders
+from mlgrader.checks.graders import Graders, refuse
 from mlgrader.checks.subjects import CallFailedError, call_here, example_arguments, value_of
 from mlgrader.course.forms import field_in, typed_answers
 from mlgrader.course.lint import PANEL
@@ -48,8 +48,7 @@ def _require_examples(graders: Graders) -> None:
         for code in exercise.examples:
             if fault := _fault_of(graders, exercise, code):
                 faults.append(f"{graders.suite.where(exercise, code)}: the example `{code.strip()}` {fault}.")
-    if faults:
-        raise UserError("\n".join(faults))
+    refuse(faults)
 
 
 def faults_of(graders: Graders) -> Iterator[str]:

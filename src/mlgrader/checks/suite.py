@@ -6,7 +6,7 @@ import sys
 import traceback
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -60,7 +60,9 @@ class Suite:
             config._do_configure()
             session = pytest.Session.from_config(config)
             config.hook.pytest_sessionstart(session=session)
-            session.perform_collect()
+            # pytest would take a [ in the course's path for the start of a test's parameters.
+            config.invocation_params = replace(config.invocation_params, dir=folder)
+            session.perform_collect(["."])
         for module in self._modules:
             self._declare(module, [item for item in session.items if getattr(item, "module", None) is module])
         if self._faults:

@@ -16,7 +16,7 @@ from mlgrader.questions.assignment import Assignment
 from mlgrader.questions.question import Audit, Question, Work
 from mlgrader.questions.results import Result
 from mlgrader.sandbox.launcher import Launcher
-from mlgrader.sandbox.session import MAX_RESTARTS, GivenUpError, Session
+from mlgrader.sandbox.session import MAX_FAILURES, GivenUpError, Session
 from mlgrader.sandbox.wire.messages import Start
 
 _NO_AUDIT = Audit()
@@ -46,7 +46,7 @@ class Engine:
                 try:
                     part, graded[name] = self._grade_notebook(name, notebooks[name].cells, folder, audit)
                 except GivenUpError:
-                    part = Result(concerns=[f"{name} crashed or passed a limit more than {MAX_RESTARTS} times"])
+                    part = Result(concerns=[f"{name} crashed or passed a limit more than {MAX_FAILURES} times"])
                 result.extend(part)
         return result, graded
 

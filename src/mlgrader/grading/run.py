@@ -18,7 +18,8 @@ from mlgrader.pages.files import page_path, write_pages
 from mlgrader.records.folders import attempt_of
 from mlgrader.records.record import Record
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import BATCH, Week, batches
+from mlgrader.records.store import BATCH, batches
+from mlgrader.records.week import Week
 
 
 @dataclass(frozen=True)

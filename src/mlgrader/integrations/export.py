@@ -10,13 +10,13 @@ from mlgrader.errors import UserError
 from mlgrader.integrations.archives import lms_name, zip_bytes
 from mlgrader.integrations.gradescope.autograder import autograder_zip
 from mlgrader.integrations.lms import Lms, lms_table
-from mlgrader.integrations.lms_template import Template
+from mlgrader.integrations.lms_template import LmsTemplate
 from mlgrader.integrations.sheets import csv_bytes, xlsx_bytes
 from mlgrader.pages.files import feedback_html, write_pages
 from mlgrader.pages.tables import term_table, week_table
 from mlgrader.questions.assignment import Assignment
+from mlgrader.records.overview import WeekStandings, standings
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import WeekStandings, standings
 
 _SUFFIXES = {"xlsx": ".xlsx", "feedback": ".zip", "gradescope": ".zip"}
 _FEW = 8
@@ -97,7 +97,7 @@ def _marks(course: Course, name: str, request: Request, exported: Exported) -> b
     lms: Lms = "canvas" if request.format == "canvas" else "moodle"
     if not request.template:
         return csv_bytes(lms_table(lms, weeks))
-    template = Template(lms, request.template, request.encoding)
+    template = LmsTemplate(lms, request.template, request.encoding)
     for week in weeks:
         template.fill(week, request.column)
     exported.notes += template.notes

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from mlgrader.pages.tables import Table, Value, by_student
+from mlgrader.records.overview import WeekStandings
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import WeekStandings
 
 Lms = Literal["canvas", "moodle"]
 

@@ -11,8 +11,8 @@ from mlgrader.errors import UserError
 from mlgrader.intake.names import fold, words
 from mlgrader.integrations.lms import Lms, mark_for
 from mlgrader.integrations.sheets import as_text, csv_text, number
+from mlgrader.records.overview import WeekStandings
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import WeekStandings
 
 _IDS = "sisuserid sisloginid idnumber username id번호 학번 사용자이름 아이디"
 _NAMES = "student fullname firstname lastname surname 이름 성 성명 전체이름"
@@ -21,7 +21,7 @@ _MAXIMUM = "maximumgrade 최고성적 최대성적"
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 
 
-class Template:
+class LmsTemplate:
     def __init__(self, lms: Lms, path: Path, encoding: str) -> None:
         self._lms, self._path, self._encoding = lms, path, encoding
         self._separator, self._rows = _read(path, encoding)

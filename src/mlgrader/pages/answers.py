@@ -11,7 +11,7 @@ from mlgrader.pages.figures import scored
 from mlgrader.questions.question import Question
 from mlgrader.questions.results import Item
 from mlgrader.records.answers import Answer
-from mlgrader.records.week import WeekStandings
+from mlgrader.records.overview import WeekStandings
 
 Outcome = Literal["passed", "wrong", "limit", "unattempted"]
 OUTCOMES: dict[Outcome, str] = {

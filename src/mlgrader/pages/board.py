@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from mlgrader.language import _
 from mlgrader.pages.labels import names_of, short_weeks
 from mlgrader.pages.tables import by_student
+from mlgrader.records.overview import WeekStandings
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import WeekStandings
 
 State = Literal["complete", "partial", "missing", "open", "waiting", "excused", "unlisted"]
 """`open` is not handed in and not yet due. `waiting` is handed in, and has no score yet."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from mlgrader.records.overview import WeekStandings
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import WeekStandings
 
 _MAX_BARS = 12
 

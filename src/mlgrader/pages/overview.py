@@ -10,7 +10,7 @@ from mlgrader.language import speaking
 from mlgrader.pages.board import Board
 from mlgrader.pages.markdown import board_markdown
 from mlgrader.pages.reports import board_page, term_report, week_report
-from mlgrader.records.week import WeekStandings, standings
+from mlgrader.records.overview import WeekStandings, standings
 
 _SUFFIXES = {"html": (".html", ".htm"), "markdown": (".md", ".markdown", ".txt")}
 _BEGIN, _END = "<!-- board -->", "<!-- /board -->"

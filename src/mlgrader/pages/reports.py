@@ -10,7 +10,7 @@ from mlgrader.pages.figures import Distribution, needs_a_person, scored
 from mlgrader.pages.html import render
 from mlgrader.pages.labels import names_of, short_weeks
 from mlgrader.pages.tables import by_student, term_table
-from mlgrader.records.week import WeekStandings
+from mlgrader.records.overview import WeekStandings
 
 
 def week_report(week: WeekStandings, notes: Sequence[str]) -> str:

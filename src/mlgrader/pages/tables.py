@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from mlgrader.intake import Person
+from mlgrader.records.overview import WeekStandings
 from mlgrader.records.standing import Standing
-from mlgrader.records.week import WeekStandings
 
 Value = str | float | None
 Table = list[list[Value]]

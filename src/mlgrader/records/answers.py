@@ -17,8 +17,8 @@ class Answer:
     """A person's score, which replaces the grader's."""
     is_for_earlier: bool = False
     """Whether that mark was given for another answer than this one."""
-    marked_out_of: float | None = None
-    """What the question was worth when it was marked, if that has changed since."""
+    doubt: str = ""
+    """Why a person should look at that mark again. It counts meanwhile."""
     extra_credit: float = 0.0
     comments: list[str] = field(default_factory=list)
     is_void: bool = False
@@ -27,11 +27,6 @@ class Answer:
     @property
     def score(self) -> float | None:
         return self.item.score if self.item and self.mark is None else self.mark
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether the mark still counts, but a person should look at it again."""
-        return self.is_for_earlier or self.marked_out_of is not None
 
     @property
     def verdict(self) -> Verdict:
@@ -94,27 +89,36 @@ def answers_in(record: Record, outline: Outline, marks: dict[Slot, Mark]) -> lis
     """Bring the result of the present attempt and the marks together, question by question."""
     items = {item.key: item for item in record.result.items} if record.result else {}
     prints = record.fingerprints([question.key for question in outline.questions]) if marks else {}
-    answers = []
+    answers, whole = [], record.whole_fingerprint if marks else ""
     for question in outline.questions:
         item, score = items.get(question.key), marks.get(("score", *question.key))
         score = score if score and score.value is not None else None
         cells = dict.fromkeys([question.id, *question.answer_cells])
         comments = (marks.get(("comment", question.notebook, cell)) for cell in cells)
         extra = marks.get(("extra_credit", *question.key))
+        is_for_earlier = bool(score and prints and score.answer not in (prints[question.key], whole))
         answers.append(
             Answer(
                 question,
                 item,
                 mark=number(score.value) if score else None,
-                is_for_earlier=bool(
-                    score and prints and score.answer not in (prints[question.key], record.whole_fingerprint)
-                ),
-                marked_out_of=score.out_of if score and score.out_of != question.points else None,
+                is_for_earlier=is_for_earlier,
+                doubt=_doubt(score, question, is_for_earlier=is_for_earlier) if score else "",
                 extra_credit=number(extra.value) if extra else 0.0,
                 comments=[str(comment.value) for comment in comments if comment and comment.value],
             )
         )
     return answers
+
+
+def _doubt(mark: Mark, question: Question, *, is_for_earlier: bool) -> str:
+    if is_for_earlier:
+        return "the answer has changed since it was marked"
+    if mark.out_of not in (None, question.points):
+        return f"it was marked out of {mark.out_of:g}, and is now worth {question.points:g}"
+    return (
+        "" if mark.rival is None else f"the gradebook seems to be from a backup, and the mark was also {mark.rival:g}"
+    )
 
 
 def number(value: Value) -> float:

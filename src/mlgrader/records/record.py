@@ -85,6 +85,8 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What the question was then worth."""
     basis: str = ""
     """For an edit made in the gradebook: which writing of ours it was made over."""
+    rival: Value = None
+    """Another value, of which it is not known whether it was entered before this one or after it."""
 
     @property
     def slot(self) -> Slot:

@@ -152,18 +152,13 @@ def _score(standing: Standing, record: Record, result: Result, rules: Rules) -> 
     standing.status = "review" if standing.reasons else "pending" if standing.pending else "graded"
     if standing.status != "review":
         standing.automatic = round(standing.required.earned + standing.optional.earned, 9)
-    standing.reasons += [_outdated(each) for each in counted if each.item and each.is_outdated]
-    if standing.status != "review":
-        standing.reasons += [_outdated(each) for each in unread if each.is_outdated]
+    standing.reasons += [
+        f"{each.question.id}: {each.doubt}; mark it again, or press Resolve in formgrader to keep the mark"
+        for each in counted
+        if each.doubt and (each.item or standing.status != "review")
+    ]
     weighted = sum((each.score or 0) * rules.weight(each.question) for each in counted)
     standing.earned = round(weighted + standing.extra_credit, 9)
-
-
-def _outdated(answer: Answer) -> str:
-    change = "the answer has changed since it was marked"
-    if not answer.is_for_earlier:
-        change = f"it was marked out of {answer.marked_out_of:g}, and is now worth {answer.question.points:g}"
-    return f"{answer.question.id}: {change}; mark it again, or press Resolve in formgrader to keep the mark"
 
 
 def _charge(standing: Standing, record: Record, attempt: Attempt, rules: Rules) -> None:
@@ -196,10 +191,10 @@ def _penalty(standing: Standing, record: Record, rules: Rules) -> float:
         return (rules.out_of if late.of == "maximum" and percent < 100 else standing.earned) * percent / 100
     if not rules.plugin:
         return sum(number(record.value("penalty", notebook)) for notebook in rules.outline.released)
-    penalty = 0.0
-    for notebook in rules.outline.released if standing.late and due and handed_in else ():
-        assert due and handed_in
-        own = [each for each in standing.answers if each.question.notebook == notebook]
-        score = sum((each.score or 0) * rules.weight(each.question) + each.extra_credit for each in own)
-        penalty += min(max(rules.plugin(record.person.id, score, (handed_in - due).total_seconds()) or 0, 0), score)
-    return penalty
+    if not (standing.late and due and handed_in):
+        return 0.0
+    scores = dict.fromkeys(rules.outline.released, 0.0)
+    for each in standing.answers:
+        scores[each.question.notebook] += (each.score or 0) * rules.weight(each.question) + each.extra_credit
+    seconds = (handed_in - due).total_seconds()
+    return sum(min(max(rules.plugin(record.person.id, score, seconds) or 0, 0), score) for score in scores.values())

@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -15,6 +15,8 @@ from mlgrader.records.record import Attempt, Grading, Mark, Record
 
 FORMAT = 2
 WAIT_SECONDS = 20
+BATCH = 50
+"""How many students share a transaction, and a query."""
 _TABLES = {
     "person": ("student",),
     "outline": ("week",),
@@ -26,6 +28,10 @@ _TABLES = {
 }
 """Each table's key. Its only other column is `data`, which holds JSON."""
 Data = TypeVar("Data")
+
+
+def batches(things: Sequence[Data]) -> Iterator[Sequence[Data]]:
+    return (things[start : start + BATCH] for start in range(0, len(things), BATCH))
 
 
 @contextlib.contextmanager
@@ -76,9 +82,6 @@ class Store:
             self._put("grading", grading, week, student, grading.number)
         for mark in record.marks:
             self._put("mark", mark, week, student, mark.at.isoformat(timespec="microseconds"))
-
-    def gradings(self, week: str, student: str) -> list[Grading]:
-        return self._get("grading", Grading, week, student, order="ORDER BY number")
 
     def person(self, student: str) -> Person:
         """Return what rosters and files have said of a student."""

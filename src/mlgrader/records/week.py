@@ -5,57 +5,32 @@ the working folder or sets a language, and each call is its own transaction, so 
 """
 
 import contextlib
+import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec.structs import replace
 
-from mlgrader.course.digests import source_digest
 from mlgrader.course.notebook import CellKey
-from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
-from mlgrader.intake.directory import Directory
 from mlgrader.intake.outcome import Person
-from mlgrader.intake.roster import Member
 from mlgrader.questions.assignment import Assignment, Outline
 from mlgrader.questions.results import Result
 from mlgrader.records.answers import cell_owners
 from mlgrader.records.folders import attempt_on_disk, place_attempt
-from mlgrader.records.gradebook.structure import read_sources
-from mlgrader.records.gradebook.students import Students
 from mlgrader.records.migration import migrate
-from mlgrader.records.policy import POLICY_FILE, read_policy
-from mlgrader.records.record import NBGRADER, Attempt, Mark, Record, Value
+from mlgrader.records.policy import read_policy
+from mlgrader.records.record import Attempt, Mark, Record, Value
 from mlgrader.records.rules import Rules, by_id, late_plugin, voided
 from mlgrader.records.session import Session, session
 from mlgrader.records.standing import Standing, standing_of
-from mlgrader.records.store import open_store
+from mlgrader.records.store import batches, open_store
 from mlgrader.records.term import Term
 
-BATCH = 50
-"""How many students share a transaction, and a query."""
 Change = Callable[[Record], None]
-Thing = TypeVar("Thing")
-
-
-@dataclass(frozen=True)
-class WeekStandings:
-    week: "Week"
-    students: list[Standing]
-    """By id. Someone who was not on this week's roster, and handed in nothing, is not listed."""
-    warnings: list[str]
-
-    @property
-    def id(self) -> str:
-        return self.week.assignment.id
-
-    @property
-    def rules(self) -> Rules:
-        return self.week.rules
 
 
 class Week:
@@ -65,7 +40,6 @@ class Week:
         self.assignment = assignment
         self._term = term
         self._collected: dict[str, Attempt] = {}
-        self._unknown_names: list[str] = []
         migrate(assignment)
 
     # Reading
@@ -98,7 +72,7 @@ class Week:
             void=voided(week, self.outline, own.void),
             plugin=None if own.late else late_plugin(course),
             now=datetime.now(UTC),
-            is_under_way=lambda: self._is_under_way,
+            is_under_way=lambda: self.term.is_under_way(week),
         )
 
     @property
@@ -119,18 +93,6 @@ class Week:
 
     def standing(self, student: str) -> Standing:
         return standing_of(next(self.records([student])), self.rules)
-
-    def standings(self, *, write: bool = False) -> WeekStandings:
-        """Give everyone's standing. With `write`, bring the gradebook up to date too."""
-        people = {person.id: person for person in self.term.people(self.assignment.id)}
-        read = ((record, standing_of(record, self.rules)) for record in self.records(list(people)))
-        students, sources = [], set()
-        for record, standing in self.update(list(people)) if write else read:
-            standing.person = people[record.person.id].updated(record.person)
-            students.append(standing)
-            if standing.answers and record.grading and record.result is record.grading.result:
-                sources.add(NBGRADER if standing.is_nbgraders else record.grading.source)
-        return WeekStandings(self, students, self._warnings(sources))
 
     # Writing
 
@@ -155,8 +117,7 @@ class Week:
                 store.save(week, record)
                 store.save_person(person)
                 self._collected[person.id] = attempt
-        for stale in ("rules", "_directory", "_is_under_way"):
-            vars(self).pop(stale, None)
+        vars(self).pop("rules", None)
         self._term = None
 
     def hand_in(self, person: Person, notebooks: Mapping[str, bytes], time: datetime) -> None:
@@ -238,15 +199,16 @@ class Week:
                 record.gradings = [replace(grading, key="") for grading in record.gradings]
                 store.save(self.assignment.id, record)
 
-    def update(self, students: Sequence[str], change: Change | None = None) -> Iterator[tuple[Record, Standing]]:
+    def update(
+        self, students: Sequence[str], change: Change = lambda record: None
+    ) -> Iterator[tuple[Record, Standing]]:
         """Take in the gradebook's edits, make a change to each record, and show the outcome in the gradebook."""
         rules = self.rules
         for batch in batches(students):
             with self._writing() as now:
                 now.show_due(rules.policy.due or now.booked_due())
                 records = now.load(batch, rules.outline, self._look)
-                for record in records.values() if change else ():
-                    assert change
+                for record in records.values():
                     change(record)
                 standings = now.save(records, rules)
             yield from zip(records.values(), standings.values())
@@ -270,71 +232,24 @@ class Week:
         if now.shows(outline):
             return
         students = sorted(now.recorded())
+        if students and not now.structure.id:
+            logging.getLogger(__name__).warning(
+                "mlgrader: The gradebook lacked %s, and is written anew from the record. "
+                "Only what was entered in formgrader since the last grade, export or build is not in it.",
+                self.assignment.id,
+            )
         for batch in batches(students):
             now.save(now.load(batch, earlier, self._look), None)
         now.restructure(outline)
         for batch in batches(students):
             now.save(now.load(batch, outline, self._look), None)
 
-    # What the rules need
-
     def _look(self, record: Record) -> Attempt | None:
         return self._collected.get(record.person.id) or attempt_on_disk(self.assignment, record.person.id)
-
-    @cached_property
-    def _is_under_way(self) -> bool:
-        return bool(self.term.present[self.assignment.id]) and not self.term.is_draft(self.assignment.id)
 
     def _find(self, name: str) -> str | None:
         """Find the student whom the policy names. Only a name that is no known id needs the list of the class."""
         with open_store(self.assignment.course) as store:
             if store.knows(name):
                 return name
-        found = sorted(member.id for member in self._directory.by_id(name) or self._directory.by_name(name))
-        if len(found) > 1:
-            raise UserError(f"{POLICY_FILE}: '{name}' could be {' or '.join(found)}. Write the id.")
-        self._unknown_names += [] if found else [name]
-        return found[0] if found else None
-
-    @cached_property
-    def _directory(self) -> Directory:
-        members = []
-        for batch in batches(self.term.people(self.assignment.id)):
-            with session(self.assignment, write=False) as now:
-                known = Students(now.db, now.store, [person.id for person in batch])
-            people = (person.updated(known.person(person.id)) for person in batch)
-            members += [Member(person.id, person.name, person.email) for person in people]
-        return Directory(members)
-
-    def _warnings(self, sources: set[str]) -> list[str]:
-        """List what concerns the whole week. `sources` tell what the results that count were graded with."""
-        assignment, rules = self.assignment, self.rules
-        warnings = [f"{POLICY_FILE} names '{name}', who is no student of this week." for name in self._unknown_names]
-        if rules.policy.late and not rules.due:
-            warnings.append(f"{POLICY_FILE} has a late policy, but gives this week no due date.")
-        with session(assignment, write=False) as now:
-            warnings += now.store.problems(assignment.id)
-            restored = read_sources(now.db, now.structure) if now.db and NBGRADER in sources else {}
-        is_stale = any(not source_digest(assignment).startswith(source) for source in sources - {NBGRADER})
-        for name, notebook in assignment.notebooks.items() if restored else ():
-            tests = [cell for cell in notebook.cells if cell.is_test and "AUTOTEST" not in cell.source]
-            is_stale |= any(restored.get((name, cell.grade_id)) != cell.source for cell in tests)
-        if is_stale:
-            warnings.append(
-                f"Its source or graders have changed since it was graded. Run `mlgrader grade {rules.week}`."
-            )
-        return list(dict.fromkeys(warnings))
-
-
-def standings(
-    course: Course, week: str = "", *, earlier: bool = False, write: bool = False
-) -> tuple[list[WeekStandings], list[str]]:
-    """Give the standings of the weeks that `Term.choose` picks, and its notes on drafts."""
-    name = week and course.find(week)
-    term = Term(course)
-    names, notes = term.choose(name, earlier=earlier)
-    return [Week(Assignment.open(course, each), term).standings(write=write) for each in names], notes
-
-
-def batches(things: Sequence[Thing]) -> Iterator[Sequence[Thing]]:
-    return (things[start : start + BATCH] for start in range(0, len(things), BATCH))
+        return self.term.named(self.assignment.id, name)

@@ -7,7 +7,7 @@ from mlgrader.sandbox.launcher import Launcher, StudentProcess
 from mlgrader.sandbox.watchdog import Watchdog
 from mlgrader.sandbox.wire.messages import Answer, Ask, Call, ChannelError, Failure, Ran, Reply, Returned, Run, Start
 
-MAX_RESTARTS = 40
+MAX_FAILURES = 40
 _MAX_ASKED_BYTES = 2**16
 Helper = Callable[[Ask], Answer]
 
@@ -23,7 +23,7 @@ class Session:
         self._seconds = seconds
         self._live: tuple[StudentProcess, Watchdog] | None = None
         self._history: list[Run] = []
-        self._restarts = 0
+        self._failures = 0
         self.timed_out = False
 
     def __enter__(self) -> "Session":
@@ -77,7 +77,7 @@ class Session:
         if reply is None or isinstance(reply, Ask):
             reply = self._crashed()
         elif task.exceeded:
-            self._count_restart()
+            self._count_failure()
         if not task.exceeded:
             return reply
         self.timed_out = True
@@ -88,12 +88,12 @@ class Session:
 
     def _crashed(self) -> Failure:
         self._end()
-        self._count_restart()
+        self._count_failure()
         return Failure("crash")
 
-    def _count_restart(self) -> None:
-        self._restarts += 1
-        if self._restarts > MAX_RESTARTS:
+    def _count_failure(self) -> None:
+        self._failures += 1
+        if self._failures > MAX_FAILURES:
             raise GivenUpError
 
     def _end(self) -> None:

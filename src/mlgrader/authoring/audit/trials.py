@@ -78,7 +78,7 @@ def trials(
             junk = with_answer(junk, name, _returning(name, value))
         yield Trial("junk", f"`return {value}`", {stem: junk}, tuple(graders.exercises))
     for question in assignment.questions:
-        for letter in question.options.keys() - {question.right_option}:
+        for letter in sorted(question.options.keys() - {question.right_option}):
             yield Trial("junk", f"option {letter}", {stem: question.answered(notebook, letter)}, (question.id,))
     for name, exercise in graders.exercises.items():
         for source, trial in _answers(graders, exercise, notebook, mutate=mutate):

@@ -12,7 +12,7 @@ from mlgrader.records.gradebook import tables as t
 from mlgrader.records.gradebook.rows import Rows
 from mlgrader.records.record import EARLIER, Field, Mark, Record, Slot
 
-_FIELDS = frozenset(get_args(Field))
+_FIELDS: dict[str, Field] = {field: field for field in get_args(Field)}
 FORMGRADER = "formgrader"
 
 
@@ -76,20 +76,31 @@ def take_edits(
     """Add a mark for each value that differs from the copy. `answers` are the fingerprints that the marker saw."""
     shown, basis = copy.shown(rows), copy.basis + rows.id
     taken = {mark.slot: mark for mark in record.marks if mark.basis == basis}
-    for slot, value in rows.values.items():
-        field, key = slot[0], slot[1:]
+    for (field, notebook, cell), value in rows.values.items():
         if field not in _FIELDS:
             continue
-        value, answer = None if value == "" else value, (answers or {}).get(key, "")
-        is_confirmed = False
+        key, before = (notebook, cell), shown.get((field, notebook, cell))
+        value, answer, is_confirmed = None if value == "" else value, (answers or {}).get(key, ""), False
         if field == "score" and value is not None:
-            was_pending, is_pending = bool(shown.get(("pending", *key))), rows.values["pending", *key]
+            was_pending, is_pending = ("pending", *key) in shown, rows.values["pending", *key]
             is_confirmed = was_pending and not is_pending
             answer = EARLIER if is_pending and not was_pending else answer
-        if value == shown.get(slot) and not is_confirmed:
+        other = taken.get((field, *key))
+        if (value == before and not is_confirmed) or (other and (other.value, other.answer) == (value, answer)):
             continue
-        if slot not in taken or (taken[slot].value, taken[slot].answer) != (value, answer):
-            why = "confirmed" if value == shown.get(slot) else "entered in the gradebook"
-            mark = Mark(field=field, notebook=key[0], cell=key[1], value=value, by=FORMGRADER, at=datetime.now(UTC))  # type: ignore[arg-type]
-            out_of = (points or {}).get(key) if field == "score" else None
-            record.add_mark(msgspec.structs.replace(mark, why=why, answer=answer, out_of=out_of, basis=basis))
+        record.add_mark(
+            Mark(
+                field=_FIELDS[field],
+                notebook=notebook,
+                cell=cell,
+                value=value,
+                by=FORMGRADER,
+                at=datetime.now(UTC),
+                why="confirmed" if value == before else "entered in the gradebook",
+                answer=answer,
+                out_of=(points or {}).get(key) if field == "score" else None,
+                basis=basis,
+                # Two edits over one copy: the gradebook was put back from a backup, and either may be the later.
+                rival=other.value if other and other.value != value else None,
+            )
+        )

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Collection
 from datetime import UTC, datetime
-from typing import Any
 
 import sqlalchemy as sql
 
@@ -11,15 +10,14 @@ from mlgrader.course.notebook import Cell, CellKey, UnreadableError, read_notebo
 from mlgrader.course.source import Source
 from mlgrader.questions.assignment import Outline
 from mlgrader.questions.results import Result
-from mlgrader.records.answers import answers_in, cell_owners, marks_in_force, number
+from mlgrader.records.answers import cell_owners
+from mlgrader.records.gradebook import view
 from mlgrader.records.gradebook.edits import Copy, copy_of, read_copies, restore_marks, take_edits, write_copies
 from mlgrader.records.gradebook.rows import Rows, Writer, read_submissions
 from mlgrader.records.gradebook.structure import Structure
-from mlgrader.records.record import EARLIER, NBGRADER, Attempt, Record, Slot, fingerprint
+from mlgrader.records.record import EARLIER, NBGRADER, Attempt, Record, fingerprint
 from mlgrader.records.rules import Rules
 from mlgrader.records.standing import Standing
-
-_TIMESTAMP = "timestamp", "", ""
 
 
 class Submissions:
@@ -51,18 +49,22 @@ class Submissions:
             self._take_scores(record, rows, copy if not is_regraded else None)
         seen = dict(self._copies[student].answers) or record.fingerprints(list(self._owners.values()))
         answers = {cell: seen.get(owner, EARLIER) for cell, owner in self._owners.items()}
-        take_edits(record, rows, copy, answers | seen, self._structure.points)
+        # nbgrader's own engine asks for every mark again, so those that it found may be for any earlier answer.
+        asked_again = {slot[1:]: EARLIER for slot, is_set in rows.values.items() if slot[0] == "pending" and is_set}
+        answers |= seen | (asked_again if is_regraded else {})
+        take_edits(record, rows, copy, answers, self._structure.points)
 
     def _take_scores(self, record: Record, rows: Rows, ours: Copy | None) -> None:
         """Take automatic scores that the record lacks: nbgrader's own, or `ours` if the record was lost."""
         student, on_disk = record.person.id, record.on_disk
         scores = {slot[1:]: value for slot, value in rows.values.items() if slot[0] == "auto"}
         known = {item.key: item.score for item in record.result.items} if record.result else {}
-        seconds = rows.values[_TIMESTAMP]
+        seconds = rows.values["timestamp", "", ""]
         time = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
         is_present = on_disk and on_disk.handed_in == time and (not ours or ours.contents == on_disk.contents)
+        automatic = [scores.get(question.key) for question in self._outline.questions if not question.is_manual]
         # nbgrader's own engine cannot run graders, and gives all their checks 0.
-        has_scores = any(scores.values()) if self._source.has_graders and not ours else set(scores.values()) - {None}
+        has_scores = any(automatic) if self._source.has_graders and not ours else set(automatic) != {None}
         is_news = known != scores or not (record.attempt and on_disk and record.attempt.is_like(on_disk))
         if record.result and (not is_news or not has_scores):
             return
@@ -100,10 +102,11 @@ class Submissions:
             writer.delete(rows)
             copy = Copy()
         elif self._structure.id and (rows.id or (record.attempt and (record.result or record.grading))):
-            wanted = self._values(record, rows, self._written[student].shown(rows))
-            writer.put_submission(
-                rows, self._structure, student, wanted | (self._charges(record, *charged) if charged else {})
-            )
+            structure, shown = self._structure, self._written[student].shown(rows)
+            wanted = view.scores(record, structure)
+            wanted |= view.marks(record, self._outline, structure, rows.values | wanted, shown)
+            wanted |= view.charges(record, *charged, structure) if charged else {}
+            writer.put_submission(rows, structure, student, wanted)
             copy = copy_of(rows, record, copy)
             if record.attempt and record.result:
                 copy.answers = list(record.fingerprints([each.key for each in self._outline.questions]).items())
@@ -114,59 +117,3 @@ class Submissions:
 
     def flush(self) -> None:
         write_copies(self._db, self._source.id, self._changed)
-
-    def _values(self, record: Record, rows: Rows, shown: dict[Slot, Any]) -> dict[Slot, Any]:
-        """Work out the scores, marks and flags. As in nbgrader, work that awaits grading keeps its earlier scores."""
-        marks = marks_in_force(record, self._outline)
-        wanted: dict[Slot, Any] = {}
-        result, attempt = record.result, record.attempt
-        if not result and record.grading:
-            result, attempt = record.grading.result, record.attempts[record.grading.attempt - 1]
-        if result and attempt:
-            wanted[_TIMESTAMP] = attempt.handed_in and attempt.handed_in.timestamp()
-            scores, untouched = {item.key: item.score for item in result.items}, set(result.untouched)
-            wanted |= {("auto", *key): scores.get(key) for key in self._structure.graded}
-            if not (record.grading and record.grading.by == NBGRADER):
-                wanted |= {
-                    ("auto_comment", *key): "No response." if key in untouched else None
-                    for key in self._structure.commented
-                }
-        for field, keys in (
-            ("score", self._structure.graded),
-            ("extra_credit", self._structure.graded),
-            ("comment", self._structure.commented),
-        ):
-            wanted |= {(field, *key): mark.value if (mark := marks.get((field, *key))) else None for key in keys}
-        outdated = {
-            each.question.key for each in answers_in(record, self._outline, marks) if marks and each.is_outdated
-        }
-        for key in self._structure.graded:
-            is_scored = (
-                wanted["score", *key] is not None
-                or wanted.get(("auto", *key), rows.values.get(("auto", *key))) is not None
-            )
-            wanted["pending", *key] = key in outdated or not is_scored
-        for name in self._structure.notebooks:
-            # A marker may flag a notebook too, so the flag changes only when our reason for it comes or goes.
-            was = any(
-                shown.get(("pending", *key)) and ("score", *key) in shown
-                for key in self._structure.graded
-                if key[0] == name
-            )
-            now = any(key[0] == name for key in outdated)
-            wanted["flagged", name, ""] = bool(rows.values.get(("flagged", name, ""))) if now == was else now
-        return wanted
-
-    def _charges(self, record: Record, standing: Standing, rules: Rules) -> dict[Slot, Any]:
-        """Work out the extension and the penalty. nbgrader has no weights, so the penalty makes up for those too."""
-        due, names = standing.timing.due, self._structure.notebooks
-        extension = (due - rules.due).total_seconds() if due and rules.due else number(record.value("extension"))
-        wanted: dict[Slot, Any] = {("extension", "", ""): extension or None}
-        if standing.answers:
-            raw = sum(each.score + each.extra_credit for each in standing.answers if each.score is not None)
-            total = standing.earned - standing.late_penalty if standing.total is None else standing.total
-            shares = {name: number(record.value("penalty", name)) for name in names}
-            if round(raw - total - sum(shares.values()), 9):
-                shares = dict.fromkeys(names, round(raw - total, 9) / len(names))
-            wanted |= {("penalty", name, ""): share or None for name, share in shares.items()}
-        return wanted
