@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "pages": "course intake questions records",
     "grading": "course engine intake pages questions records sandbox",
     "authoring": "checks course engine questions records sandbox selfcheck",
-    "integrations": "authoring course grading intake pages questions records sandbox",
+    "integrations": "authoring course engine grading intake pages questions records sandbox",
     "learner": "authoring course engine intake pages questions records sandbox",
     "workflows": "course grading intake integrations pages sandbox",
     "cli": "authoring course engine grading intake integrations learner pages questions records sandbox workflows",

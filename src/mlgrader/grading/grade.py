@@ -13,6 +13,7 @@ from mlgrader.sandbox.launcher import Launcher
 from mlgrader.sandbox.preparation import launching
 
 if TYPE_CHECKING:
+    from mlgrader.engine.engine import Engine
     from mlgrader.grading.run import Report
     from mlgrader.grading.submission import GradeAll
     from mlgrader.questions.assignment import Assignment
@@ -36,21 +37,25 @@ def grade(
     options: Options,
     progress: Progress = lambda done, total: None,
     warn: Callable[[str], None] = print,
+    warm: "Engine | None" = None,
 ) -> "Report":
-    """Grade a week. The warm parent starts first; the rest is imported, and the files are read, while it warms up."""
+    """Grade a week, with an engine of its own unless one for this very source is `warm` already.
+
+    The warm parent starts first. The rest is imported, and the files are read, while it warms up.
+    """
     course = source.course
     trust = options.trust or course.settings.trust
     with contextlib.ExitStack() as stack:
         if options.scheduler is None:
-            launcher = stack.enter_context(launching(source, trust=trust, secret=paths))
+            launcher = warm.launcher if warm else stack.enter_context(launching(source, trust=trust, secret=paths))
         from mlgrader.grading.run import Report, Run
         from mlgrader.intake import collect
         from mlgrader.questions.assignment import Assignment
         from mlgrader.records.week import Week
 
         stack.enter_context(course.locked())
-        assignment = Assignment(course, source.id)
-        week = Week(assignment)
+        week = Week(Assignment(course, source.id))
+        assignment = warm.assignment if warm else week.assignment
         stored = week.stored_outline
         if not stored and course.students(source.id):
             week.register(assignment.outline)  # This takes in nbgrader's own scores, while their files are in place.
@@ -63,7 +68,7 @@ def grade(
             raise UserError(
                 f"There is nothing to grade: no notebook is in {folder}. Name the folder or zip that holds them."
             )
-        if stored and stored.version == assignment.version and not options.force:
+        if stored and stored.version == assignment.version and not options.force and not warm:
             assignment = replace(assignment, generated=stored.released)
         else:
             week.register(assignment.outline)

@@ -1,9 +1,12 @@
 """`nbgrader generate_assignment`, `autograde` and `generate_feedback`."""
 
+import atexit
+import contextlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from mlgrader.authoring.release import build, prepare
+from mlgrader.engine.engine import Engine
 from mlgrader.errors import UserError
 from mlgrader.grading.grade import Options, grade
 from mlgrader.intake.names import tidy
@@ -13,6 +16,7 @@ from mlgrader.questions.assignment import Assignment
 from mlgrader.records.folders import folder_of
 from mlgrader.records.standing import Standing
 from mlgrader.records.week import Week
+from mlgrader.sandbox.preparation import launching
 
 
 class GenerateAssignment(Command):
@@ -26,13 +30,37 @@ class GenerateAssignment(Command):
             app.log.info("Built %s", build(assignment, prepare(assignment), register=not app.no_database))
 
 
+class _WarmEngine:
+    """Keeps an engine from one press of formgrader's button to the next, while nothing that it needs has changed."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._stack = contextlib.ExitStack()
+        atexit.register(self._stack.close)
+
+    def get(self, assignment: Assignment) -> Engine:
+        course = assignment.course
+        # The sandbox holds on to the very files and folders that were readable when it began.
+        shared = [path.stat().st_ino for path in course.readable if path.exists()]
+        key = assignment.folder, course.folder("autograded", assignment.id), assignment.version, shared
+        if key != self._key:
+            self._key = None
+            self._stack.close()
+            launcher = self._stack.enter_context(launching(assignment, trust=course.settings.trust))
+            self._engine, self._key = Engine(assignment, launcher), key
+        return self._engine
+
+
+_warm = _WarmEngine()
+
+
 class Autograde(Command):
     @staticmethod
     def run(app: Any, assignment: Assignment) -> None:
         wanted = _wanted(app)
         _run_hook(app, assignment, app.run_pre_convert_hook, filter(wanted, assignment.course.students(assignment.id)))
         # Jupyter's process has threads, so it must not be forked into workers.
-        report = grade(assignment, [], Options(force=app.force, jobs=1, wanted=wanted))
+        report = grade(assignment, [], Options(force=app.force, jobs=1, wanted=wanted), warm=_warm.get(assignment))
         standings = [each.standing for each in report.graded]
         _run_hook(app, assignment, app.run_post_convert_hook, (each.person.id for each in standings))
         for problem in report.intake.problems:
