@@ -14,7 +14,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from mlgrader.course.notebook import CellKey, Notebook
+from mlgrader.course.notebook import Cell, CellKey, Notebook
+from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.intake.history import read_ledger, read_state
 from mlgrader.intake.names import short_hash, tidy
@@ -24,7 +25,7 @@ from mlgrader.questions.choice import Choice
 from mlgrader.questions.results import Item, Result
 from mlgrader.questions.test_cell import TestCell
 from mlgrader.questions.written import Written
-from mlgrader.records.folders import attempt_on_disk
+from mlgrader.records.folders import attempt_on_disk, folder_of
 from mlgrader.records.gradebook import tables as t
 from mlgrader.records.gradebook.edits import FORMGRADER, Copy, read_copies, write_copies
 from mlgrader.records.gradebook.rows import Rows, read_single, read_submissions
@@ -62,6 +63,7 @@ class _Receipts(msgspec.Struct):
 
 def migrate(assignment: Assignment) -> None:
     """Take the week in if it is in format 1, and then move its old files to `.mlgrader/format-1/`."""
+    _fetch_gradebook(assignment.course)
     state, week = assignment.course.state, assignment.id
     old = [path for path in (state / "results" / week, state / "term" / f"{week}.json") if path.exists()]
     if not old:
@@ -75,6 +77,24 @@ def migrate(assignment: Assignment) -> None:
         kept.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(OSError):  # Another command has just moved it.
             path.rename(kept)
+
+
+def _fetch_gradebook(course: Course) -> None:
+    """Bring the gradebook home: in a folder with a ? in its path, format 1 kept it where the ? cut the path.
+
+    One that is at home gives way only if it has no assignment, as when nbgrader made it or a crash cut the copy short.
+    """
+    home = course.root / "gradebook.db"
+    outside = Path(str(home).partition("?")[0])
+    if outside == home or not outside.is_file() or not any(course.state.glob("term/*.json")):
+        return
+    if t.gradebook_url(course).database != str(home):
+        return
+    with t.transaction(course, write=False) as db:
+        if db and db.execute(t.assignments.select()).first():
+            return
+    with contextlib.closing(sqlite3.connect(outside)) as old, contextlib.closing(sqlite3.connect(home)) as new:
+        old.backup(new)
 
 
 class _Migration:
@@ -92,7 +112,6 @@ class _Migration:
                 self._stored[tidy(path.stem)] = json.loads(path.read_bytes())
 
     def run(self) -> None:
-        self._fetch_gradebook()
         records = []
         with t.transaction(self._course, write=True) as db:
             assert db
@@ -109,6 +128,8 @@ class _Migration:
             people = {}
             for student in sorted({*self._stored, *self._receipts.students}):
                 rows = read_submissions(db, structure, [student])[student]
+                if not rows.id and not folder_of(self._assignment, student).is_dir():
+                    continue  # Format 1 kept the receipt of an id that was renamed or removed.
                 records.append(self._record(student, rows, outline))
                 copies[student] = self._copy(records[-1], rows, outline)
                 people[student] = self._person_copy(records[-1].person, read_single(db, t.students, [student])[student])
@@ -123,20 +144,6 @@ class _Migration:
                     store.save_person(record.person)
                 store.save_problems(self._week, self._receipts.problems)
                 store.save_outline(self._week, outline)
-
-    def _fetch_gradebook(self) -> None:
-        """Bring the gradebook home: in a folder with a ? in its path, format 1 kept it where the ? cut the path."""
-        url = t.gradebook_url(self._course)
-        home = self._course.root / "gradebook.db"
-        outside = Path(str(home).partition("?")[0])
-        if (
-            url.database == str(home)
-            and outside != home
-            and outside.is_file()
-            and not (home.exists() and home.stat().st_size)
-        ):
-            with contextlib.closing(sqlite3.connect(outside)) as old, contextlib.closing(sqlite3.connect(home)) as new:
-                old.backup(new)
 
     def _outline(self, structure: Structure) -> Outline:
         """Describe the questions as they were graded, even if the source has changed or is broken by now."""
@@ -159,7 +166,10 @@ class _Migration:
             for key in dict.fromkeys([*known, *structure.points])
             if key in structure.points
         ]
-        return Outline(present.title, questions, {name: Notebook([]) for name in structure.notebooks})
+        released = {name: Notebook([]) for name in structure.notebooks}
+        for name, id in structure.commented:  # A comment is shown only while its cell is in the outline.
+            released[name].cells.append(Cell("code", "", metadata={"nbgrader": {"grade_id": id, "solution": True}}))
+        return Outline(present.title, questions, released)
 
     def _record(self, student: str, rows: Rows, outline: Outline) -> Record:
         receipt, stored = self._receipts.students.get(student), self._stored.get(student)
