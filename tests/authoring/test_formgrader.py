@@ -1,20 +1,17 @@
 """nbgrader's real formgrader, in Chromium."""
 
 import csv
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
-from browsing import launched_chromium
+from formgrader import PATIENCE, enter, formgrader_page
 from gradebooks import auto_scores
 from playwright.sync_api import expect
-from support import BIN, Notebook, mlgrader
+from support import Notebook, mlgrader
 
 UPPER_MIDDLE = "def median(values):\n    return sorted(values)[len(values) // 2]"
 PROSE = "The **total**, if `a<b`. <b>Bold</b> <script>window.ran = 1</script> [More](javascript:void(0))"
-PATIENCE = 90_000
 
 
 @pytest.fixture
@@ -26,36 +23,10 @@ def course(started, tmp_path):
 
 
 @pytest.fixture
-def address(course, tmp_path):
-    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
-    environment = os.environ | dict.fromkeys(places, str(tmp_path / "home")) | {"PATH": os.defpath}
-    command = [BIN / "jupyter-server", "--ip=127.0.0.1", "--allow-root", "--no-browser"]
-    with subprocess.Popen(command, cwd=course, env=environment, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(
-                found for line in server.stderr if (found := re.search(r"(http://127\S+?)/\S*(\?token=\w+)", line))
-            )
-        finally:
-            server.terminate()
-            server.communicate()
-
-
-@pytest.fixture
-def page(address):
-    """Formgrader asks the web for MathJax: only our own server is let through."""
-    with launched_chromium() as browser:
-        page = browser.new_page(viewport={"width": 1200, "height": 900}, base_url=address[1])
-        page.route(lambda url: not url.startswith(address[1]), lambda route: route.abort())
-        page.set_default_timeout(PATIENCE)
-        assert page.request.get(f"/lab{address[2]}").ok
+def page(course, tmp_path):
+    with formgrader_page(course, tmp_path / "home") as page:
         page.goto("/formgrader/manage_submissions/stats")
         yield page
-
-
-def enter(page, field, text):
-    with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
-        page.locator(field).fill(text)
-        page.locator(field).blur()
 
 
 def exported(course):
