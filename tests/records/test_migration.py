@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 import yaml
 from gradebooks import column, query
-from support import Notebook, cell, grade, mlgrader, run
+from support import Notebook, cell, edit, grade, mlgrader, run
 
 STORED = Path(__file__).with_name("format1")
 WEEK = "week1-stats"
@@ -61,11 +61,6 @@ def sheets(path):
 def exported(course):
     mlgrader("export", "-o", "marks.xlsx", cwd=course, status=1)
     return sheets(course / "marks.xlsx")
-
-
-def edit(path, old, new):
-    assert old in path.read_text(encoding="utf-8")
-    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from rich.table import Table
 from mlgrader.cli.change_report import change_document, change_lines
 from mlgrader.cli.terminal import console, plain, say
 from mlgrader.grading.run import Graded, Report
+from mlgrader.pages.labels import points
 from mlgrader.records.rules import Rules
 from mlgrader.records.standing import Standing
 
@@ -84,8 +85,8 @@ def _table(standings: list[Standing], rules: Rules) -> Table:
     for each in standings:
         person = each.person
         who = f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
-        score = "–" if each.automatic is None else f"{each.automatic:g} / {rules.automatic_points:g}"
-        mark = each.status if each.total is None else f"{round(each.total, 4):g} / {rules.out_of:g}"
+        score = "–" if each.automatic is None else f"{points(each.automatic)} / {points(rules.automatic_points)}"
+        mark = each.status if each.total is None else f"{points(each.total)} / {points(rules.out_of)}"
         table.add_row(plain(who), score, plain(mark, "yellow" if mark == "review" else ""), plain(_losses(each)))
     return table
 

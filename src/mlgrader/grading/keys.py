@@ -4,8 +4,6 @@ import contextlib
 import os
 from pathlib import Path
 
-import msgspec
-
 from mlgrader.course.files import LITTER, digest, digest_files, is_scratch_folder
 from mlgrader.course.source import Source
 from mlgrader.grading.submission import own_files
@@ -17,7 +15,7 @@ class Keys:
     def __init__(self, source: Source, outline: Outline, *, trust: bool) -> None:
         self._source = source
         shared = [_listing(path, source.course.root) for path in source.course.readable]
-        self._common = digest(msgspec.json.encode(outline), shared, trust)
+        self._common = digest(outline.digest, shared, trust)
 
     def of(self, submission: Submission) -> str:
         files = submission.notebooks, own_files(self._source, submission.folder)

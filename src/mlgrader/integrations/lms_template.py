@@ -10,7 +10,8 @@ from pathlib import Path
 from mlgrader.errors import UserError
 from mlgrader.intake.names import fold, words
 from mlgrader.integrations.lms import Lms, mark_for
-from mlgrader.integrations.sheets import as_text, csv_text, number
+from mlgrader.integrations.sheets import as_text, csv_text
+from mlgrader.pages.labels import points
 from mlgrader.records.overview import WeekStandings
 from mlgrader.records.standing import Standing
 
@@ -46,9 +47,9 @@ class LmsTemplate:
         most = float(stated.replace(",", ".")) if _NUMBER.fullmatch(stated) else 0
         scale = most / week.rules.out_of if most and week.rules.out_of else 1
         scaled = (
-            f", scaled from {number(week.rules.out_of)} to {stated}"
+            f", scaled from {points(week.rules.out_of)} to {stated}"
             if scale != 1
-            else f", out of {number(week.rules.out_of)}"
+            else f", out of {points(week.rules.out_of)}"
         )
         self.notes.append(f"{week.id} is in the column '{self._headings[column]}'{scaled}.")
         rows = self._match(week.students)
@@ -57,7 +58,7 @@ class LmsTemplate:
             if (row := rows.get(each.person.id)) is None and mark is not None:
                 self.problems.append(f"{week.id}: {each.person.id} has a mark, but no one row of {self._path.name}.")
             elif row is not None and (each.status != "missing" or mark is not None):
-                text = mark or "" if mark is None or isinstance(mark, str) else number(mark * scale)
+                text = mark or "" if mark is None or isinstance(mark, str) else points(mark * scale)
                 row[column] = text.replace(".", ",") if "," in stated else text
 
     def content(self) -> bytes:

@@ -5,22 +5,18 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 
+from mlgrader.pages.labels import DECIMALS, points
 from mlgrader.pages.tables import Table, Value
 
-_DECIMALS = 4
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def number(value: float) -> str:
-    return f"{value:.{_DECIMALS}f}".rstrip("0").rstrip(".")
 
 
 def as_text(value: Value) -> str:
     """Format a value for CSV. That has no types, so text that a spreadsheet would run gets an apostrophe before it."""
     if isinstance(value, str):
         return ("'" if _FORMULA.match(value) else "") + _UNWRITABLE.sub(" ", value)
-    return "" if value is None else number(value)
+    return "" if value is None else points(value)
 
 
 def csv_bytes(table: Table) -> bytes:
@@ -54,7 +50,7 @@ def xlsx_bytes(tables: Mapping[str, Table]) -> bytes:
                     cell = sheet.cell(row, column, _UNWRITABLE.sub(" ", value))
                     cell.data_type, cell.number_format = "s", "@"
                 elif isinstance(value, int | float):
-                    sheet.cell(row, column, round(value, _DECIMALS))
+                    sheet.cell(row, column, round(value, DECIMALS))
             sheet.cell(1, column).font = Font(bold=True)
     content = io.BytesIO()
     book.save(content)

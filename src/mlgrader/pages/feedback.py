@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from mlgrader.course.notebook import CellKey
 from mlgrader.language import _
+from mlgrader.pages.labels import points
 from mlgrader.records.answers import Answer, cell_owners
 from mlgrader.records.rules import Rules
 from mlgrader.records.standing import Points, Standing
@@ -90,18 +91,16 @@ def _headline(standing: Standing, rules: Rules, answers: list[Answer]) -> tuple[
     """Give the mark if the student may know it, and else the points so far, with the steps that lead there."""
     steps = []
     if standing.extra_credit and not standing.withheld:
-        steps.append(_("Extra credit: {points}").format(points=_number(standing.extra_credit)))
+        steps.append(_("Extra credit: {points}").format(points=points(standing.extra_credit)))
     if standing.late_penalty and not standing.withheld:
-        steps.append(_("Late penalty: {points}").format(points=_number(standing.late_penalty)))
+        steps.append(_("Late penalty: {points}").format(points=points(standing.late_penalty)))
     if standing.total is None or standing.withheld:
         if standing.automatic is None:
             return None, [no_score_yet()]
         score, captions = automatic_headline(answers)
         return score, captions + steps
     mark = Points(standing.total, rules.out_of)
-    said = _("Your mark for this assignment is {total} of {most}.").format(
-        total=_number(mark[0]), most=_number(mark[1])
-    )
+    said = _("Your mark for this assignment is {total} of {most}.").format(total=points(mark[0]), most=points(mark[1]))
     if standing.is_set_by_policy:
         return mark, [said, _("Your instructor set this mark, in place of the scores below.")]
     parts = [
@@ -109,7 +108,7 @@ def _headline(standing: Standing, rules: Rules, answers: list[Answer]) -> tuple[
         (_("Optional: {score} of {most} points"), standing.optional),
         (_("Written: {score} of {most} points"), standing.written),
     ]
-    sums = [text.format(score=_number(part[0]), most=_number(part[1])) for text, part in parts if part.possible]
+    sums = [text.format(score=points(part[0]), most=points(part[1])) for text, part in parts if part.possible]
     return mark, [said, " · ".join(sums + steps)] if steps or sums[1:] else [said]
 
 
@@ -133,10 +132,6 @@ def _notes(standing: Standing, rules: Rules) -> list[str]:
 
 def _local_time(rules: Rules, time: datetime) -> str:
     return f"{time.astimezone(rules.zone or UTC):%Y-%m-%d %H:%M:%S} ({rules.zone or 'UTC'})"
-
-
-def _number(points: float) -> str:
-    return f"{round(points, 2):g}"
 
 
 def _verdicts() -> dict[str, str]:

@@ -5,6 +5,7 @@ from functools import cache
 import jinja2
 
 from mlgrader.language import _
+from mlgrader.pages.labels import points
 from mlgrader.pages.plots import Drawing
 from mlgrader.pages.text import phrase, prose, python
 
@@ -24,5 +25,5 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     made.globals |= {"_": _, "Drawing": Drawing}
-    made.filters |= {"prose": prose, "phrase": phrase, "python": python, "points": lambda n: f"{round(n, 2):g}"}
+    made.filters |= {"prose": prose, "phrase": phrase, "python": python, "points": points}
     return made

@@ -1,9 +1,16 @@
-"""What people and weeks are called on a page."""
+"""How people, weeks and points are written."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from mlgrader.intake import Person
+
+DECIMALS = 4
+
+
+def points(value: float) -> str:
+    """Write a number of points as every page and export does."""
+    return f"{round(value, DECIMALS) + 0.0:.{DECIMALS}f}".rstrip("0").rstrip(".")
 
 
 def names_of(people: Iterable[Person]) -> dict[str, str]:

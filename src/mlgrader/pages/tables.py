@@ -23,7 +23,8 @@ def week_table(week: WeekStandings) -> Table:
     rows: Table = [[*_PERSON, *_WEEK, *items, "notes", "comments"]]
     for each in week.students:
         is_scored = each.automatic is not None
-        marked = [answer.score is not None or answer.is_void for answer in each.answers if answer.question.is_manual]
+        read = [answer for answer in each.answers if answer.question.is_manual and (answer.item or is_scored)]
+        marked = [answer.score is not None or answer.is_void for answer in read]
         written = each.written.earned if marked and all(marked) else None
         to_mark = [f"To mark: {', '.join(each.pending)}."] if each.pending else []
         rows.append(

@@ -1,5 +1,6 @@
 """An assignment, made from its source and its graders alone."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
@@ -32,6 +33,10 @@ class Outline(msgspec.Struct, frozen=True):
     released: dict[str, Notebook]
     version: str = ""
     """The digest of all that it was made from."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()
 
     @property
     def check_points(self) -> dict[str, float]:

@@ -122,7 +122,7 @@ class _Migration:
                 EVERYONE: Copy(
                     structure.id,
                     [(("due", "", ""), due and due.timestamp())],
-                    contents=outline.version + structure.shape,
+                    contents=outline.digest + structure.shape,
                 )
             }
             people = {}

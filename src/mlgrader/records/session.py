@@ -45,14 +45,14 @@ class Session:
         )
 
     def shows(self, outline: Outline) -> bool:
-        return bool(self.structure.id) and self._copy.contents == outline.version + self.structure.shape
+        return bool(self.structure.id) and self._copy.contents == outline.digest + self.structure.shape
 
     def restructure(self, outline: Outline) -> None:
         assert self.db
         course_id = self.source.course.option("course_id", "") or "default_course"
         write_structure(self.db, course_id, self.source.id, outline)
         self.structure = read_structure(self.db, self.source.id)
-        self._copy.contents = outline.version + self.structure.shape
+        self._copy.contents = outline.digest + self.structure.shape
         write_copies(self.db, self.source.id, {EVERYONE: self._copy})
 
     def recorded(self) -> set[str]:

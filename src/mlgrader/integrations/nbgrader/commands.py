@@ -66,7 +66,7 @@ class Autograde(Command):
         for problem in report.intake.problems:
             app.log.warning("%s", problem)
         for each in standings:
-            score = "no score" if each.automatic is None else f"{each.automatic:g} automatic points"
+            score = "no score" if each.automatic is None else f"automatic score {each.automatic:g}"
             app.log.info("%s: %s, %s", each.person.id, each.status, score)
             for reason in each.reasons:
                 app.log.warning("%s: %s", each.person.id, reason)

@@ -2,13 +2,24 @@
 
 from pathlib import Path
 
-from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.api import Gradebook
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 
 from mlgrader.course.files import write_file
 from mlgrader.errors import UserError
 from mlgrader.intake.lms import SECRET_FILE
 from mlgrader.integrations.nbgrader.takeover import assignments_of
+
+
+class Collect(ExchangeCollect):  # type: ignore[misc]
+    def copy_files(self) -> None:
+        """Also list new students by their ids, since formgrader shows one that the gradebook lacks as "None, None"."""
+        super().copy_files()
+        with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
+            known = {student.id for student in gradebook.students}
+            for student in {record["username"] for record in self.src_records} - known:
+                gradebook.add_student(student, first_name="", last_name=student)
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]

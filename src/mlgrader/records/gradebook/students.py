@@ -71,7 +71,7 @@ def _person(id: str, values: dict[Slot, Any]) -> Person:
 def _columns(person: Person, record: Record) -> dict[Slot, Any]:
     """Split a name so that neither part is null, which formgrader would show as "None"."""
     name = person.name
-    if typed := record.value("name"):
+    if (typed := record.value("name")) and typed != f"\t{person.id}":
         first, _tab, last = str(typed).partition("\t")
     elif not name:
         first, last = "", person.id
