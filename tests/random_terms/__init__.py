@@ -1,0 +1,1 @@
+"""The parts of `records/test_random_terms.py`."""
