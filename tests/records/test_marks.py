@@ -146,3 +146,24 @@ def test_a_damaged_record_is_named_and_can_be_replaced(marked, totals):
     (marked / ".mlgrader/record.db").unlink()
     grade(marked, status=0)
     assert totals(marked) == TOTALS
+
+
+def test_a_mark_follows_a_renamed_notebook_to_a_changed_answer_and_is_flagged(marked, right):
+    (marked / SOURCE).rename((marked / SOURCE).with_name("lesson.ipynb"))
+    mlgrader("build", "week1", cwd=marked)
+    mlgrader("export", cwd=marked, status=1)
+    assert "There is no score yet" in feedback(marked, "ada", WEEK)
+    graded = grade(marked, hand_in(marked / "later", {"ada": right().set("written_why", "Second thoughts.")}), status=1)
+    assert (graded["ada"]["total"], "the answer has changed" in graded["ada"]["notes"][0]) == (9.5, True)
+
+
+def test_a_removed_notebooks_mark_does_not_pass_to_another_with_the_same_id(pair):
+    course, notebook = pair
+    for name in "ab":
+        notebook(name, "{name} = 2").save(course / f"submitted/s/hw/{name}.ipynb")
+    grade(course, week="hw", status=0)
+    of_a = "SELECT id FROM base_cell WHERE notebook_id = (SELECT id FROM notebook WHERE name = 'a')"
+    query(course, f"UPDATE grade SET manual_score = 5 WHERE cell_id IN ({of_a})")
+    for folder in ("source", "submitted/s"):
+        (course / folder / "hw/a.ipynb").unlink()
+    assert grade(course, week="hw", status=0)["s"]["total"] == 0

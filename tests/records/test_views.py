@@ -225,3 +225,10 @@ def test_a_changed_task_flags_its_mark(tmp_path):
     assert grade(tmp_path, "--force", week="hw", status=0)["s"]["total"] == 3
     source.copy().add("print(2)").save(tmp_path / "submitted/s/hw/one.ipynb")
     assert "plot: the answer has changed" in grade(tmp_path, week="hw", status=1)["s"]["notes"][0]
+
+
+def test_a_stated_total_reaches_the_gradebook_while_the_work_is_ungraded(marked, right, exported):
+    (marked / "term.toml").write_text("[weeks.week1]\ntotals.ada = 2.5")
+    right().add("# More").save(marked / "submitted/ada" / WEEK / f"{WEEK}.ipynb")
+    assert exported(marked, "week1")[0]["ada"]["total"] == "2.5"
+    assert query(marked, "SELECT sum(late_submission_penalty) FROM submitted_notebook") == [(9.5 - 2.5,)]

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
-from gradebooks import column
-from support import configure, grade
+from gradebooks import column, mark
+from support import configure, grade, hand_in, mlgrader
 from tiny import WEEK, WRONG_SIGMOID
 
 from mlgrader.course.settings import Course
@@ -42,8 +42,8 @@ def test_every_mark_is_kept_with_who_when_and_why(marked):
     assert week_of(marked).set_mark("ada", WRITTEN, 2, by="assistant", why="appeal").total == 10
     assert column(marked, "manual_score")["ada", "written_why"] == 2
     (record,) = week_of(marked).records(["ada"])
-    scores = [mark for mark in record.marks if mark.field == "score"]
-    assert [(mark.value, mark.by, mark.why) for mark in scores] == [
+    scores = [each for each in record.marks if each.field == "score"]
+    assert [(each.value, each.by, each.why) for each in scores] == [
         (1.5, "formgrader", "entered in the gradebook"),
         (2, "assistant", "appeal"),
     ]
@@ -79,7 +79,7 @@ def test_threads_mark_at_once_and_each_speaks_its_own_language(marked, monkeypat
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(serve, range(12))) == [(8 + number / 10, number % 2 == 0) for number in range(12)]
     (record,) = Week(english).records(["ada"])
-    assert len({mark.by for mark in record.marks}) == 13
+    assert len({each.by for each in record.marks}) == 13
     assert column(marked, "manual_score")["ada", "written_why"] == record.marks[-1].value
 
 
@@ -110,3 +110,21 @@ def test_one_students_cost_does_not_grow_with_the_class(marked, right, monkeypat
     week.receive([(Person(student), record.attempt) for student in crowd])
     list(week.add_results(dict.fromkeys(crowd, (record.result, "")), ""))
     assert 100 < cost("last") < 1.1 * small
+
+
+def test_a_mark_can_be_confirmed_while_a_hand_in_awaits_grading(marked, right):
+    changed = right().set("written_why", "Second thoughts.")
+    grade(marked, hand_in(marked / "later", {"ada": changed}), status=1)
+    week_of(marked).hand_in(Person("ada"), {WEEK: changed.dumps().encode()}, NOON)
+    mlgrader("export", cwd=marked, status=1)
+    mark(marked, "ada", "written_why", 1.5)
+    assert grade(marked, status=0)["ada"]["total"] == 9.5
+
+
+def test_a_student_is_never_without_a_folder_during_a_hand_in(marked, right):
+    week, folder, content = week_of(marked), marked / "submitted/ada" / WEEK, right().dumps().encode()
+    with ThreadPoolExecutor(1) as pool:
+        handing_in = pool.submit(lambda: [week.hand_in(Person("ada"), {WEEK: content}, NOON) for _ in range(100)])
+        while not handing_in.done():
+            assert folder.is_dir()
+    assert len(handing_in.result()) == 100

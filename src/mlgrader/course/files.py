@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from pathlib import Path
 
 LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store", ".git")
 _SCRATCH_PREFIX = "mlgrader-"
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 def files_in(folder: Path, ignore: Iterable[str] = (), *, links: bool = False) -> dict[str, Path]:
@@ -65,7 +67,7 @@ def write_file(path: Path, content: bytes) -> None:
 def replacing(folder: Path) -> Iterator[Path]:
     """Give an empty folder that takes `folder`'s place if the block succeeds.
 
-    A crash between the two renames leaves no folder at all, so use this only for what can be made again.
+    On Linux's own file systems that is one step. Elsewhere, a crash between two renames leaves no folder at all.
     """
     new, old = (folder.with_name(f".{folder.name}.{suffix}") for suffix in ("new", "old"))
     remove_tree(new)
@@ -73,12 +75,23 @@ def replacing(folder: Path) -> Iterator[Path]:
     new.mkdir(parents=True)
     try:
         yield new
-        if folder.exists():
-            folder.rename(old)
-        new.rename(folder)
+        if not _swap(new, folder):
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
     finally:
         remove_tree(new)
         remove_tree(old)
+
+
+def _swap(one: Path, other: Path) -> bool:
+    """Exchange two folders in one step, and tell whether that could be done."""
+    if sys.platform != "linux" or not other.exists():
+        return False
+    import ctypes
+
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    return bool(rename and rename(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0)
 
 
 @contextmanager

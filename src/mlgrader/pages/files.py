@@ -25,7 +25,8 @@ def feedback_html(week: Week, standing: Standing) -> bytes:
 def page_path(week: Week, standing: Standing) -> Path:
     """Name the page for the first notebook that was handed in, as nbgrader's exchange expects."""
     attempt, names = standing.attempt, week.outline.released
-    present = [name for name in names if attempt and (name in attempt.notebooks or f"{name}.ipynb" in attempt.files)]
+    handed_in = (attempt.notebooks or [file.removesuffix(".ipynb") for file in attempt.files]) if attempt else []
+    present = [name for name in names if name in handed_in]
     return (
         week.assignment.course.folder("feedback", week.assignment.id, standing.person.id)
         / f"{min(present or names)}.html"
@@ -44,7 +45,8 @@ def write_pages(week: Week, standings: Sequence[Standing], *, replace_nbgraders:
     with week.assignment.speaking():
         for standing in (each for each in standings if each.attempt and each.status != "withdrawn"):
             path, before = page_path(week, standing), known[standing.person.id]
-            content = path.read_bytes() if path.is_file() else b""
+            present = path if path.is_file() else path.with_name(before[0] or path.name)
+            content = present.read_bytes() if present.is_file() else b""
             is_wanted = standing.answers and (replace_nbgraders or not standing.is_nbgraders)
             if is_wanted or _OURS in content:
                 page = Feedback.of(standing, week.rules)

@@ -59,7 +59,8 @@ class Answer:
 def marks_in_force(record: Record, outline: Outline) -> dict[Slot, Mark]:
     """Pick the mark that counts for each slot: the latest for the present answer, or else the latest of all.
 
-    A mark for an unknown answer may be for the present one. A mark follows its answer into a renamed notebook.
+    A mark for an unknown answer may be for the present one. A mark whose notebook is gone follows its cell's id
+    into a notebook that never stood beside that one, and so is the same under a new name.
     """
     marks = record.live_marks
     if not marks:
@@ -71,7 +72,8 @@ def marks_in_force(record: Record, outline: Outline) -> dict[Slot, Mark]:
     for mark in marks:
         key = mark.notebook, mark.cell
         if mark.notebook not in outline.released:
-            moved = [k for k, owner in owners.items() if k[1] == mark.cell and prints.get(owner) == mark.answer]
+            beside = {name for each in record.attempts if mark.notebook in each.notebooks for name in each.notebooks}
+            moved = [(name, cell) for name, cell in owners if cell == mark.cell and name not in beside]
             key = moved[0] if len(moved) == 1 else key
         slot = mark.field, *key
         others[slot] = mark

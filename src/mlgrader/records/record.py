@@ -129,6 +129,13 @@ class Record:
         since = max((each.received for each in self.attempts if each.forgotten), default=None)
         return [mark for mark in self.marks if not since or mark.at > since]
 
+    def as_last_graded(self) -> "Record":
+        """Leave out the attempts that await grading."""
+        if self.result or not self.grading:
+            return self
+        last = max([self.grading.attempt, *(each.number for each in self.attempts if each.doubt)])
+        return Record(self.person, self.attempts[:last], self.gradings, self.marks)
+
     def value(self, field: Field, notebook: str = "") -> Value:
         """Return the latest value of something that belongs to no cell."""
         return next((mark.value for mark in reversed(self.live_marks) if mark.slot == (field, notebook, "")), None)

@@ -103,14 +103,15 @@ class Submissions:
             copy = Copy()
         elif self._structure.id and (rows.id or (record.attempt and (record.result or record.grading))):
             structure, shown = self._structure, self._written[student].shown(rows)
-            wanted = view.scores(record, structure)
-            wanted |= view.marks(record, self._outline, structure, rows.values | wanted, shown)
-            wanted |= view.charges(record, *charged, structure) if charged else {}
+            graded = record.as_last_graded()  # As in nbgrader, work that awaits grading keeps the earlier scores.
+            wanted = view.scores(graded, structure)
+            wanted |= view.marks(graded, self._outline, structure, rows.values | wanted, shown)
+            wanted |= view.charges(record, *charged, structure, rows.values | wanted) if charged else {}
             writer.put_submission(rows, structure, student, wanted)
             copy = copy_of(rows, record, copy)
-            if record.attempt and record.result:
-                copy.answers = list(record.fingerprints([each.key for each in self._outline.questions]).items())
-                copy.contents = record.attempt.contents
+            if graded.attempt and graded.result:
+                copy.answers = list(graded.fingerprints([each.key for each in self._outline.questions]).items())
+                copy.contents = graded.attempt.contents
         if copy != self._written[student]:
             self._changed[student] = copy
         return bool(rows.id)

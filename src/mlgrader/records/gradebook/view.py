@@ -13,10 +13,7 @@ Values = dict[Slot, Any]
 
 
 def scores(record: Record, structure: Structure) -> Values:
-    """Give the automatic scores. As in nbgrader, work that awaits grading keeps those of the attempt before it."""
     result, attempt, grading = record.result, record.attempt, record.grading
-    if grading and not result:
-        result, attempt = grading.result, record.attempts[grading.attempt - 1]
     if not result or not attempt:
         return {}
     found, untouched = {item.key: item.score for item in result.items}, set(result.untouched)
@@ -57,13 +54,16 @@ def marks(record: Record, outline: Outline, structure: Structure, present: Value
     return values
 
 
-def charges(record: Record, standing: Standing, rules: Rules, structure: Structure) -> Values:
+def charges(record: Record, standing: Standing, rules: Rules, structure: Structure, present: Values) -> Values:
     """Give the extension and the penalty. nbgrader has no weights or voids, so the penalty covers those too."""
     due = standing.timing.due
     extension = (due - rules.due).total_seconds() if due and rules.due else number(record.value("extension"))
     values: Values = {("extension", "", ""): extension or None}
-    if standing.answers:
-        raw = sum(each.score + each.extra_credit for each in standing.answers if each.score is not None)
+    if standing.answers or standing.is_set_by_policy:
+        raw = 0.0
+        for key in structure.graded:
+            score = present.get(("auto", *key)) if present["score", *key] is None else present["score", *key]
+            raw += 0 if score is None else score + number(present["extra_credit", *key])
         total = standing.earned - standing.late_penalty if standing.total is None else standing.total
         shares = {name: number(record.value("penalty", name)) for name in structure.notebooks}
         if round(raw - total - sum(shares.values()), 9):
