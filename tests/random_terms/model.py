@@ -61,6 +61,7 @@ class Mark:
     value: float | str | None
     answer: object
     out_of: float
+    auto: float | None
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,22 @@ class Student:
 
     def is_outdated(self, mark, source):
         now = self.graded.answer(mark.question), source.points[mark.question]
-        return mark.value is not None and (mark.answer, mark.out_of) != now
+        if mark.value is None:
+            return False
+        auto = self.auto(mark.question, source)
+        return (mark.answer, mark.out_of) != now or (auto not in (None, mark.auto) and auto > mark.value)
+
+    def auto(self, question, source):
+        """What the grader gave the work that was last graded, if it was asked this question."""
+        then = self.graded_with
+        return (
+            self.graded.score(question, then) if then.notebook == source.notebook and question in then.points else None
+        )
 
     def new_mark(self, field, question, value, source):
-        return Mark(field, question, value, self.graded.answer(question), source.points[question])
+        return Mark(
+            field, question, value, self.graded.answer(question), source.points[question], self.auto(question, source)
+        )
 
     def edit(self, field, question, value, source):
         """Saving what is there already says nothing, unless it confirms a flagged score."""
@@ -195,14 +208,13 @@ class Model:
             student.edits, student.is_in_formgrader = {}, False
 
     def has_result(self, name):
-        """Whether the present work was graded on each of the present questions, at its present points."""
+        """Whether the present work was graded on each present question, and on the automatic ones at their points."""
         student, outline = self.students[name], self.outline
         if student.graded != student.work:
             return False
         then = student.graded_with
-        return student.work.is_damaged or (
-            then.notebook == outline.notebook and outline.points.items() <= then.points.items()
-        )
+        points = replace(outline, essay_points=then.essay_points).points
+        return student.work.is_damaged or (then.notebook == outline.notebook and points.items() <= then.points.items())
 
     def expected(self, name):
         policy = self.policy
@@ -251,7 +263,7 @@ class Model:
         found.flagged = outdated.intersection(counted)
         found.automatic = sum(scores[each] for each in counted if each != outline.essay)
         if found.status == "graded":
-            earned = sum(scores[each] * policy.weight(each) for each in counted) + sum(extra.values())
+            earned = sum(scores[each] * policy.weight(each) + extra.get(each, 0) for each in counted)
             days = math.ceil((work.time - due) / timedelta(days=1)) if found.late else 0
             percent = min(policy.percent + policy.percent_per_day * days, policy.max_percent) if days else 0
             found.total = max(earned - (out_of if policy.of == "maximum" else earned) * percent / 100, 0)

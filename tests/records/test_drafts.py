@@ -67,3 +67,11 @@ def test_a_week_of_other_students_counts_when_the_policy_says_so(marked, try_out
 def test_a_real_week_cannot_be_forgotten(marked):
     assert "is no draft" in mlgrader("forget", "week1", cwd=marked, status=2).stderr
     assert (marked / "submitted/ada" / WEEK).is_dir()
+
+
+def test_an_enrolled_student_stays_in_the_class_when_a_trial_bears_their_id(marked, try_out, exported):
+    query(marked, "INSERT INTO student (id, first_name, last_name) VALUES ('cho', 'Cho', 'Example')")
+    try_out(["cho"], policy="[weeks.week2]\ndraft = true")
+    assert term(exported, marked)[0] == REAL | {"cho": "0"}
+    mlgrader("forget", "week2", cwd=marked)
+    assert exported(marked)[0]["cho"]["name"] == "Cho Example"

@@ -167,3 +167,26 @@ def test_a_removed_notebooks_mark_does_not_pass_to_another_with_the_same_id(pair
     for folder in ("source", "submitted/s"):
         (course / folder / "hw/a.ipynb").unlink()
     assert grade(course, week="hw", status=0)["s"]["total"] == 0
+
+
+def test_an_override_is_flagged_once_the_grader_gives_more(marked, totals):
+    mark(marked, "ada", "q_binary_function", 0.5)
+    assert totals(marked)["ada"] == "9"
+    for key, status in (("BC", 0), ("CB", 1)):
+        edit(marked / "graders" / WEEK / "test_quiz.py", *(f'key="{letter}"' for letter in key))
+        graded = grade(marked, status=status)
+        mark(marked, "ada", "q_binary_function", 0.25)
+    assert "the grader now gives 1, which is more than its mark" in graded["ada"]["notes"][0]
+
+
+def test_a_booked_penalty_follows_a_renamed_notebook(marked, totals):
+    query(marked, "UPDATE submitted_notebook SET late_submission_penalty = 2")
+    (marked / SOURCE).rename((marked / SOURCE).with_name("lesson.ipynb"))
+    grade(marked, status=0)
+    assert totals(marked) == {"ada": "7.5", "ben": "8"}
+
+
+def test_extra_credit_on_a_voided_question_counts_for_nobody(marked, totals):
+    query(marked, "UPDATE grade SET extra_credit = 3 WHERE manual_score = 1.5")
+    (marked / "term.toml").write_text('[weeks.week1]\nvoid = ["written_why"]')
+    assert totals(marked) == {"ada": "8", "ben": "8"}

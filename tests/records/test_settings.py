@@ -86,3 +86,23 @@ def test_a_slip_in_the_settings_gets_a_message(marked, command, file, text, mess
     with (marked / file).open("a") as stream:
         stream.write(f"\n{text}\n")
     assert re.search(message, mlgrader(command, "week1", cwd=marked, status=2).stderr)
+
+
+def test_a_policy_outside_the_courses_root_is_not_passed_over(marked, tmp_path):
+    configure(tmp_path, "c = get_config()", f"c.CourseDirectory.root = {str(marked)!r}")
+    (tmp_path / "term.toml").write_text("missing_is_zero = true")
+    assert "Move it there" in mlgrader("export", cwd=tmp_path, status=2).stderr
+
+
+def test_a_courses_own_late_plugin_finds_the_submission_in_the_gradebook(course, right, exported):
+    (course / "late.py").write_text(
+        "from nbgrader.api import Gradebook\nfrom nbgrader.plugins import BasePlugin\n"
+        "class Half(BasePlugin):\n"
+        "    def late_submission_penalty(self, student, score, seconds):\n"
+        "        with Gradebook('sqlite:///gradebook.db', 'machine-learning') as book:\n"
+        f"            return book.find_submission({WEEK!r}, student).score / 2\n"
+    )
+    configure(course, "c.AssignLatePenalties.plugin_class = 'late.Half'")
+    (course / "term.toml").write_text('timezone = "UTC"\n[weeks.week1]\ndue = 2026-03-09\nhanded_in.a = 2026-03-10')
+    assert grade(course, hand_in(course / "inbox", {"a": right().set("written_why", "")}), status=0)["a"]["total"] == 4
+    assert exported(course, "week1")[0]["a"]["total"] == "4"

@@ -44,11 +44,9 @@ def _compare(week: Week, progress: Progress, *, trust: bool, jobs: int | None) -
     keys, earlier = Keys(assignment, outline, trust=trust), {}
     for record in week.records(list(submissions)):
         submission, grading = submissions[record.person.id], record.grading
-        if (
-            grading
-            and grading.key != keys.of(submission)
-            and (result := comparable(record, grading, attempt_of(submission)))
-        ):
+        attempt = attempt_of(submission)
+        result = comparable(record, grading, attempt)
+        if grading and result and grading.key != keys.of(submission, attempt.notebooks):
             earlier[record.person.id] = result, answers_in(record, outline, marks_in_force(record, outline))
     if not earlier:
         return Forecast()

@@ -2,6 +2,7 @@
 
 from mlgrader.course.files import remove_tree
 from mlgrader.errors import UserError
+from mlgrader.intake import Intake
 from mlgrader.intake.history import FileStore, Ledger, ledger_file, write_state
 from mlgrader.intake.walking import walk
 from mlgrader.questions.assignment import Assignment
@@ -28,5 +29,5 @@ def forget(assignment: Assignment) -> list[str]:
                 remove_tree(course.folder(step, name, student))
         write_state(ledger_file(course, name), Ledger())
         week.forget(students, "a draft was forgotten")
-        week.receive([], problems=[])
+        week.receive([], Intake([]))
     return students

@@ -62,7 +62,7 @@ def grade(
         intake = collect(course, source.id, paths, options.roster, options.roster_encoding)
         if not intake.submissions:
             if intake.problems:
-                week.receive([], list(map(str, intake.problems)))
+                week.receive([], intake)
                 return Report(week, intake)
             folder = course.folder("submitted", source.id, "<student>")
             raise UserError(

@@ -17,9 +17,9 @@ class Keys:
         shared = [_listing(path, source.course.root) for path in source.course.readable]
         self._common = digest(outline.digest, shared, trust)
 
-    def of(self, submission: Submission) -> str:
-        files = submission.notebooks, own_files(self._source, submission.folder)
-        return digest(self._common, *map(digest_files, files))
+    def of(self, submission: Submission, notebooks: dict[str, str]) -> str:
+        """Make the key of a submission whose `notebooks` have these digests."""
+        return digest(self._common, notebooks, digest_files(own_files(self._source, submission.folder)))
 
 
 def _listing(path: Path, course: Path) -> list[tuple[Path, int, int]]:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import msgspec
-
 from mlgrader.course.digests import source_digest
 from mlgrader.course.files import remove_tree
 from mlgrader.engine import Progress
@@ -16,6 +14,7 @@ from mlgrader.grading.submission import GradeAll, show_doubt
 from mlgrader.intake import Intake, Submission
 from mlgrader.pages.files import page_path, write_pages
 from mlgrader.records.folders import attempt_of
+from mlgrader.records.moves import Moves
 from mlgrader.records.record import Record
 from mlgrader.records.standing import Standing
 from mlgrader.records.store import BATCH, batches
@@ -65,8 +64,8 @@ class Run:
     ) -> Report:
         """Grade the students who are `wanted`. `workers` is entered only if anything needs grading."""
         week, intake = self._week, self._intake
-        self._follow_renames()
-        week.receive([(each.person, attempt_of(each)) for each in intake.submissions], list(map(str, intake.problems)))
+        self._follow_files()
+        week.receive([(each.person, attempt_of(each)) for each in intake.submissions], intake)
         chosen = {each.person.id: each for each in intake.submissions if wanted(each.person.id)}
         todo = self._reuse(chosen, force=force)
         if todo:
@@ -84,13 +83,12 @@ class Run:
         withdrawn = [record.person.id for record, _standing in gone if record.attempt]
         return Report(week, intake, [self._done[student] for student in chosen], withdrawn)
 
-    def _follow_renames(self) -> None:
-        course, week = self._assignment.course, self._assignment.id
-        for submission in self._intake.submissions:
-            for former in submission.former_ids:
-                remove_tree(course.folder("autograded", week, former))
-                remove_tree(course.folder("feedback", week, former))
-                self._week.move(former, submission.person.id)
+    def _follow_files(self) -> None:
+        heirs = {former: each.person.id for each in self._intake.submissions for former in each.former_ids}
+        self._week.follow(Moves(self._intake.owners, heirs))
+        for former in heirs:
+            for step in ("autograded", "feedback"):
+                remove_tree(self._assignment.course.folder(step, self._assignment.id, former))
 
     def _reuse(self, submissions: dict[str, Submission], *, force: bool) -> list[Submission]:
         """Publish what needs no grading, and return the rest."""
@@ -110,7 +108,7 @@ class Run:
 
     def _needs_grading(self, record: Record, submission: Submission) -> bool:
         student = record.person.id
-        self._key_of[student] = self._keys.of(submission)
+        self._key_of[student] = self._keys.of(submission, record.attempt.notebooks if record.attempt else {})
         is_shown = self._assignment.course.folder("autograded", self._assignment.id, student).is_dir()
         return not (record.result and record.grading and record.grading.key == self._key_of[student] and is_shown)
 
@@ -120,17 +118,12 @@ class Run:
         for record, standing in batch:
             assert record.attempt and record.result
             before = comparable(record, record.gradings[-2] if record.gradings[1:] else None, record.attempt)
-            self._done[record.person.id] = Graded(
-                _in_brief(standing),
-                cached and not record.attempt.doubt,
-                page_path(self._week, standing),
-                change_between(before, record.result, standing.answers) if before else None,
-            )
+            change = change_between(before, record.result, standing.answers) if before else None
+            page, is_cached = page_path(self._week, standing), cached and not record.attempt.doubt
+            self._done[record.person.id] = Graded(_in_brief(standing), is_cached, page, change)
 
 
 def _in_brief(standing: Standing) -> Standing:
-    answers = [
-        replace(each, item=each.item and msgspec.structs.replace(each.item, answer=None, checks=[], plots=[]))
-        for each in standing.answers
-    ]
-    return replace(standing, answers=answers, attempt=None)
+    for item in filter(None, (answer.item for answer in standing.answers)):
+        item.answer, item.checks, item.plots = None, [], []
+    return replace(standing, attempt=None)

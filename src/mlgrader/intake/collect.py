@@ -107,6 +107,7 @@ class _Run:
 
         for name, student in attribution.students.items():
             intake.submissions.append(self._submission(student, choices[name], notebooks[name]))
+            intake.owners.update(dict.fromkeys(ledger.folders[self.submitted.spelt(name)].entries, name))
         intake.submissions.extend(self._empty_folders(attribution))
         intake.submissions.sort(key=lambda submission: submission.person.id)
         present = {student.member for student in attribution.students.values()}
@@ -144,8 +145,8 @@ class _Run:
         self.intake.problems.extend(choice.problems)
         self.intake.ignored.extend(choice.ignored)
         notes, held = list(dict.fromkeys(choice.notes)), " ".join(choice.doubts[:5]) or None
-        notes, claims = [] if held else notes, self.ledger.claims(name)
-        return Submission(student.person, path, notebooks, time, notes, held, folder.former_ids, folder.files, claims)
+        notes, origin = [] if held else notes, (folder.files, self.ledger.claims(name), self.ledger.counted(name))
+        return Submission(student.person, path, notebooks, time, notes, held, folder.former_ids, *origin)
 
     def _empty_folders(self, attribution: Attribution) -> list[Submission]:
         """Make a held submission for each folder that somebody made in `submitted/` with nothing in it."""

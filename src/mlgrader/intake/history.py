@@ -80,11 +80,21 @@ class Ledger(msgspec.Struct):
 
     def claims(self, name: str) -> list[Claim]:
         """List the claims under which a folder's files came. The last is that of the attempt that counts."""
+        counted = self.counted(name)
+        keys = [key for key in self.folders.get(name, Folder()).entries if key in self.entries]
+        keys.sort(key=lambda key: (key in counted, self.entries[key].claim.upload, self.entries[key].runs[-1:]))
+        return [self.entries[key].claim for key in keys]
+
+    def counted(self, name: str) -> list[str]:
+        """List the keys of the notebooks that lie in a folder, or of all its student's files if none does."""
         folder = self.folders.get(name, Folder())
-        entries = [self.entries[key] for key in folder.entries if key in self.entries]
-        counted = set(folder.files.values())
-        entries.sort(key=lambda e: (e.content in counted and e.reading.is_attempt, e.claim.upload, e.runs[-1:]))
-        return [entry.claim for entry in entries]
+        entries, present = (
+            {key: self.entries[key] for key in folder.entries if key in self.entries},
+            folder.files.values(),
+        )
+        return [key for key, entry in entries.items() if entry.reading.is_attempt and entry.content in present] or [
+            *entries
+        ]
 
 
 class FileStore:

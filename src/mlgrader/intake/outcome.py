@@ -37,7 +37,8 @@ class Submission:
     `notebooks` maps a source notebook's stem to the file that counts. `timestamp` is naive UTC.
     `held` says why a person must look before there can be a score.
     `former_ids` are the ids under which this work stood before a roster or a ruling named its student.
-    `files` are the SHA-256 of all that the folder holds, and `claims` say how they came.
+    `files` are the SHA-256 of all that the folder holds, `claims` say how they came, and `entries` are
+    the keys of the notebooks in the ledger.
     """
 
     person: Person
@@ -49,6 +50,7 @@ class Submission:
     former_ids: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     claims: list[Claim] = field(default_factory=list)
+    entries: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,5 @@ class Intake:
     problems: list[Problem] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     missing: list[Person] = field(default_factory=list)
+    owners: dict[str, str] = field(default_factory=dict)
+    """Whose each file is, by its key in the ledger."""

@@ -106,7 +106,9 @@ def _marks(course: Course, name: str, request: Request, exported: Exported) -> b
 
 
 def _feedback(week: WeekStandings, exported: Exported) -> bytes:
-    graded = {each.person.id: each for each in week.students if each.answers}
+    graded = {
+        each.person.id: each for each in week.students if each.answers or (each.attempt and each.is_set_by_policy)
+    }
     for_lms = {id: each.attempt and lms_name(each.attempt.claims, week.id) for id, each in graded.items()}
     others = [student for student in graded if not for_lms[student]]
     if others and len(others) < len(graded):

@@ -71,9 +71,10 @@ def marks_in_force(record: Record, outline: Outline) -> dict[Slot, Mark]:
     others: dict[Slot, Mark] = {}
     for mark in marks:
         key = mark.notebook, mark.cell
-        if mark.notebook not in outline.released:
+        if mark.notebook and mark.notebook not in outline.released:
             beside = {name for each in record.attempts if mark.notebook in each.notebooks for name in each.notebooks}
-            moved = [(name, cell) for name, cell in owners if cell == mark.cell and name not in beside]
+            places = owners if mark.cell else [(name, "") for name in outline.released]
+            moved = [(name, cell) for name, cell in places if cell == mark.cell and name not in beside]
             key = moved[0] if len(moved) == 1 else key
         slot = mark.field, *key
         others[slot] = mark
@@ -90,8 +91,10 @@ def cell_owners(outline: Outline) -> dict[CellKey, CellKey]:
 def answers_in(record: Record, outline: Outline, marks: dict[Slot, Mark]) -> list[Answer]:
     """Bring the result of the present attempt and the marks together, question by question."""
     items = {item.key: item for item in record.result.items} if record.result else {}
-    prints = record.fingerprints([question.key for question in outline.questions]) if marks else {}
-    answers, whole = [], record.whole_fingerprint if marks else ""
+    if not marks:
+        return [Answer(question, items.get(question.key)) for question in outline.questions]
+    prints = record.fingerprints([question.key for question in outline.questions])
+    answers, whole = [], record.whole_fingerprint
     for question in outline.questions:
         item, score = items.get(question.key), marks.get(("score", *question.key))
         score = score if score and score.value is not None else None
@@ -105,7 +108,7 @@ def answers_in(record: Record, outline: Outline, marks: dict[Slot, Mark]) -> lis
                 item,
                 mark=number(score.value) if score else None,
                 is_for_earlier=is_for_earlier,
-                doubt=_doubt(score, question, is_for_earlier=is_for_earlier) if score else "",
+                doubt=_doubt(score, question, item, is_for_earlier=is_for_earlier) if score else "",
                 extra_credit=number(extra.value) if extra else 0.0,
                 comments=[str(comment.value) for comment in comments if comment and comment.value],
             )
@@ -113,14 +116,21 @@ def answers_in(record: Record, outline: Outline, marks: dict[Slot, Mark]) -> lis
     return answers
 
 
-def _doubt(mark: Mark, question: Question, *, is_for_earlier: bool) -> str:
+def _doubt(mark: Mark, question: Question, item: Item | None, *, is_for_earlier: bool) -> str:
     if is_for_earlier:
         return "the answer has changed since it was marked"
     if mark.out_of not in (None, question.points):
         return f"it was marked out of {mark.out_of:g}, and is now worth {question.points:g}"
+    if item and item.score is not None and item.score != mark.auto and item.score > number(mark.value):
+        return f"the grader now gives {item.score:g}, which is more than its mark"
     return (
         "" if mark.rival is None else f"the gradebook seems to be from a backup, and the mark was also {mark.rival:g}"
     )
+
+
+def booked_penalty(marks: dict[Slot, Mark], notebook: str) -> float:
+    """Return the late penalty that was put into the gradebook for a notebook."""
+    return number(mark.value) if (mark := marks.get(("penalty", notebook, ""))) else 0.0
 
 
 def number(value: Value) -> float:

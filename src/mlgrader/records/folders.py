@@ -37,9 +37,11 @@ def attempt_on_disk(source: Source, student: str) -> Attempt | None:
 
 def attempt_of(submission: Submission) -> Attempt:
     """Describe what intake has collected."""
+    known = {submission.folder / name: content for name, content in submission.files.items()}
     return replace(
         Attempt.of(submission.files, submission.timestamp),
-        notebooks={name: digest_file(path) for name, path in submission.notebooks.items()},
+        notebooks={name: known.get(path) or digest_file(path) for name, path in submission.notebooks.items()},
+        entries=submission.entries,
         claims=submission.claims,
         notes=submission.notes,
         doubt=submission.held or "",

@@ -184,7 +184,7 @@ class _Migration:
             if receipt and short_hash(sorted(found.files.items())) == receipt.work:
                 time = attempt.handed_in if rows.id else found.handed_in
                 attempt = replace(found, handed_in=time, received=receipt.collected, notes=receipt.notes)
-        record.add_attempt(replace(attempt, claims=self._ledger.claims(name)))
+        record.add_attempt(replace(attempt, claims=self._ledger.claims(name), entries=self._ledger.counted(name)))
         if stored and stored["page"]:
             result = _result(stored["result"], self._assignment.has_graders)
             if result.concerns and not any(
@@ -214,7 +214,8 @@ class _Migration:
         answers = record.fingerprints([question.key for question in outline.questions])
         if not all(rows.values.get(("score", *key)) is not None for key in answers) or not answers:
             answers |= {item.key: fingerprint(item.answer) for item in stored.items if item.answer is not None}
-        return Copy(rows.id, list(values.items()), list(answers.items()), record.attempts[-1].contents)
+        attempt = record.attempts[-1]
+        return Copy(rows.id, list(values.items()), list(answers.items()), attempt.contents, attempt.entries)
 
     def _person_copy(self, person: Person, rows: Rows) -> Copy:
         """Format 1 wrote a whole name as the first name, and only once, so a roster may since have changed it."""

@@ -100,6 +100,10 @@ def read_policy(course: Course) -> Policy:
 
 
 def _read(course: Course) -> _File:
+    if course.opened_at.resolve() != course.root and (course.opened_at / POLICY_FILE).exists():
+        raise UserError(
+            f"it is not read in {course.opened_at}, since the course's root is {course.root}. Move it there."
+        )
     try:
         return msgspec.convert(tomllib.loads((course.root / POLICY_FILE).read_text(encoding="utf-8-sig")), _File)
     except FileNotFoundError:

@@ -35,11 +35,13 @@ class Attempt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """When these very files were first seen. They were handed in no later."""
     claims: list[Claim] = []
     """How the files came. The last is that of the files that count."""
+    entries: list[str] = []
+    """The files' keys in intake's ledger, which stay the same when the files turn out to be someone else's."""
     notes: list[str] = []
     doubt: str = ""
     """Why a person must look before anything is graded."""
     forgotten: str = ""
-    """If it is set, this is no attempt, and says why nothing before it counts any more."""
+    """If it is set, this is no attempt, and says why none before it counts any more."""
 
     @classmethod
     def of(cls, files: dict[str, str], handed_in: datetime | None) -> "Attempt":
@@ -83,6 +85,12 @@ class Mark(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The fingerprint of the answer that it was given for, if it is about one."""
     out_of: float | None = None
     """What the question was then worth."""
+    auto: float | None = None
+    """What the grader had then given."""
+    entries: list[str] = []
+    """The `entries` of the attempt that was marked. The mark goes wherever those go."""
+    gone: str = ""
+    """Why it no longer counts for this student, if it does not."""
     basis: str = ""
     """For an edit made in the gradebook: which writing of ours it was made over."""
     rival: Value = None
@@ -125,9 +133,7 @@ class Record:
 
     @property
     def live_marks(self) -> list[Mark]:
-        """The marks since the record was last forgotten, oldest first."""
-        since = max((each.received for each in self.attempts if each.forgotten), default=None)
-        return [mark for mark in self.marks if not since or mark.at > since]
+        return [mark for mark in self.marks if not mark.gone]
 
     def as_last_graded(self) -> "Record":
         """Leave out the attempts that await grading."""
@@ -136,9 +142,9 @@ class Record:
         last = max([self.grading.attempt, *(each.number for each in self.attempts if each.doubt)])
         return Record(self.person, self.attempts[:last], self.gradings, self.marks)
 
-    def value(self, field: Field, notebook: str = "") -> Value:
-        """Return the latest value of something that belongs to no cell."""
-        return next((mark.value for mark in reversed(self.live_marks) if mark.slot == (field, notebook, "")), None)
+    def value(self, field: Field) -> Value:
+        """Return the latest value of something that belongs to no notebook."""
+        return next((mark.value for mark in reversed(self.live_marks) if mark.slot == (field, "", "")), None)
 
     @property
     def whole_fingerprint(self) -> str:
@@ -175,18 +181,19 @@ class Record:
             Grading(number=number, attempt=attempt, result=result, at=now, by=by, key=key, source=source)
         )
 
+    def adopt(self, marks: list[Mark]) -> None:
+        """Add marks that were given earlier, at their own times. One that had left this record comes back."""
+        self.marks = sorted({mark.at: mark for mark in self.marks + marks}.values(), key=lambda mark: mark.at)
+
     def add_mark(self, mark: Mark) -> None:
-        self.marks.append(replace(mark, at=self._after_all(mark.at)))
+        """Add a mark after all others, even if the clock was set back."""
+        time = max([mark.at, *(last.at + timedelta(microseconds=1) for last in self.marks[-1:])])
+        self.marks.append(replace(mark, at=time))
 
     def forget(self, why: str) -> None:
         """Let nothing so far count. It all stays in the record."""
-        now = self._after_all(datetime.now(UTC))
-        self.attempts.append(Attempt(number=len(self.attempts) + 1, received=now, forgotten=why))
-
-    def _after_all(self, time: datetime) -> datetime:
-        """Keep the record in order, even if the clock was set back."""
-        times = [mark.at for mark in self.marks[-1:]] + [each.received for each in self.attempts if each.forgotten]
-        return max([time, *(each + timedelta(microseconds=1) for each in times)])
+        self.marks = [replace(mark, gone=mark.gone or why) for mark in self.marks]
+        self.attempts.append(Attempt(number=len(self.attempts) + 1, received=datetime.now(UTC), forgotten=why))
 
 
 def fingerprint(answer: str) -> str:

@@ -78,10 +78,10 @@ class Session:
     def load(self, students: Collection[str], outline: Outline, look: Look) -> dict[str, Record]:
         """Load records, with all that has happened to them in `submitted/` and in the gradebook."""
         records = {student: self.store.load(self.source.id, student) for student in students}
-        self._people = Students(self.db, self.store, students)
+        self.people = Students(self.db, self.store, students)
         self._submissions = self.db and Submissions(self.db, self.source, outline, self.structure, students)
         for student, record in records.items():
-            record.person, record.on_disk = self._people.person(student), look(record)
+            record.person, record.on_disk = self.people.person(student), look(record)
             if self._submissions:
                 self._submissions.catch_up(record)
         return records
@@ -95,14 +95,10 @@ class Session:
             self.store.save(self.source.id, record)
             if self._submissions.show(writer, record, (standings[student], rules) if rules else None):
                 listed.append(student)
-        self._people.write(writer, listed)
+        self.people.write(writer, listed)
         writer.flush()
         self._submissions.flush()
         return standings
-
-    def remove_if_idle(self, student: str) -> None:
-        assert self.db
-        self._people.remove_if_idle(Writer(self.db), student)
 
     def _assignment_record(self) -> tuple[Record, Rows]:
         record = self.store.load(self.source.id, EVERYONE)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from mlgrader.course.notebook import CellKey
 from mlgrader.intake.outcome import Person
 from mlgrader.questions.results import Result
-from mlgrader.records.answers import Answer, answers_in, cell_owners, marks_in_force, number
+from mlgrader.records.answers import Answer, answers_in, booked_penalty, cell_owners, marks_in_force, number
 from mlgrader.records.policy import POLICY_FILE
 from mlgrader.records.record import NBGRADER, Attempt, Record
 from mlgrader.records.rules import Rules
@@ -84,7 +84,7 @@ class Standing:
 
     @property
     def extra_credit(self) -> float:
-        return round(sum(each.extra_credit for each in self.answers), 9)
+        return round(sum(each.extra_credit for each in self.answers if not each.is_void), 9)
 
 
 def standing_of(record: Record, rules: Rules) -> Standing:
@@ -118,10 +118,10 @@ def standing_of(record: Record, rules: Rules) -> Standing:
 
 
 def _fits(result: Result, rules: Rules) -> bool:
-    """Whether a result has an item for each question at its present points, or a reason why it has none."""
+    """Whether a result has an item for each question, scored out of its present points, or a reason why it has none."""
     points = {item.key: item.max_score for item in result.items}
     return all(
-        points.get(each.key, each.points if result.concerns else None) == each.points
+        (each.is_manual or points[each.key] == each.points) if each.key in points else result.concerns
         for each in rules.outline.questions
     )
 
@@ -190,11 +190,12 @@ def _penalty(standing: Standing, record: Record, rules: Rules) -> float:
     if late := rules.policy.late:
         return (rules.out_of if late.of == "maximum" and percent < 100 else standing.earned) * percent / 100
     if not rules.plugin:
-        return sum(number(record.value("penalty", notebook)) for notebook in rules.outline.released)
+        marks = marks_in_force(record, rules.outline)
+        return sum(booked_penalty(marks, notebook) for notebook in rules.outline.released)
     if not (standing.late and due and handed_in):
         return 0.0
     scores = dict.fromkeys(rules.outline.released, 0.0)
-    for each in standing.answers:
+    for each in (each for each in standing.answers if not each.is_void):
         scores[each.question.notebook] += (each.score or 0) * rules.weight(each.question) + each.extra_credit
     seconds = (handed_in - due).total_seconds()
     return sum(min(max(rules.plugin(record.person.id, score, seconds) or 0, 0), score) for score in scores.values())

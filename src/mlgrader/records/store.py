@@ -21,6 +21,7 @@ _TABLES = {
     "person": ("student",),
     "outline": ("week",),
     "problems": ("week",),
+    "absent": ("week", "student"),
     "page": ("week", "student"),
     "attempt": ("week", "student", "number"),
     "grading": ("week", "student", "number"),
@@ -87,7 +88,7 @@ class Store:
         """Return what rosters and files have said of a student."""
         return next(iter(self._get("person", Person, student)), Person(student))
 
-    def knows(self, student: str) -> bool:
+    def person_is_known(self, student: str) -> bool:
         return bool(self._get("person", Person, student))
 
     def save_person(self, person: Person) -> None:
@@ -105,6 +106,17 @@ class Store:
 
     def save_problems(self, week: str, problems: list[str]) -> None:
         self._put("problems", problems, week)
+
+    def save_absent(self, week: str, students: list[str]) -> None:
+        """Note who on the roster has handed in nothing, in place of those who were noted before."""
+        self._db.execute("DELETE FROM absent WHERE week = ?", [week])
+        for student in students:
+            self._put("absent", True, week, student)
+
+    def belongs(self, week: str, student: str) -> bool:
+        """Whether this is the id of someone who has handed the week in, or was on its roster at the last run."""
+        last = self._get("attempt", Attempt, week, student, order="ORDER BY number DESC LIMIT 1")
+        return bool((last and not last[0].forgotten) or self._get("absent", bool, week, student))
 
     def page(self, week: str, student: str) -> tuple[str, str, str]:
         """Return the name of the feedback page that was last written, and digests of its making and its content."""

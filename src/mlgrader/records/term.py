@@ -1,6 +1,7 @@
 """Who belongs to which week, and which weeks count."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from mlgrader.course.settings import Course
@@ -79,6 +80,9 @@ class Term:
             tried, real = (
                 set().union(*map(self._handed_in.__getitem__, each)) for each in (drafts, {*self.begun} - drafts)
             )
+            for batch in batches(sorted(tried)):
+                known = self._students(batch)
+                tried -= {id for id in batch if known.is_entered_by_hand(id)}
             absent = [Person(id) for id in (self._enrolled - tried) | real]
         aliases, excluded = read_rulings(self._course).aliases, self._course.excluded
         for person in () if self.is_draft(week) else absent:
@@ -91,8 +95,7 @@ class Term:
         if week not in self._names:
             people = []
             for batch in batches(self.people(week)):
-                with transaction(self._course, write=False) as db, open_store(self._course) as store:
-                    known = Students(db, store, [person.id for person in batch])
+                known = self._students([person.id for person in batch])
                 people += [person.updated(known.person(person.id)) for person in batch]
             self._names[week] = Directory([Member(person.id, person.name, person.email) for person in people])
         found = sorted(member.id for member in self._names[week].by_id(name) or self._names[week].by_name(name))
@@ -111,6 +114,10 @@ class Term:
         linked = {week: [each for each in weeks.values() if not each.isdisjoint(weeks[week])] for week in weeks}
         main = min(weeks, key=lambda week: (not policies[week].due, -len(linked[week]), self._began[week]))
         return set().union(*linked[main])
+
+    def _students(self, ids: Sequence[str]) -> Students:
+        with transaction(self._course, write=False) as db, open_store(self._course) as store:
+            return Students(db, store, ids)
 
     def _roster(self, week: str) -> Directory:
         if week not in self._rosters:

@@ -16,12 +16,13 @@ from msgspec.structs import replace
 
 from mlgrader.course.notebook import CellKey
 from mlgrader.errors import UserError
-from mlgrader.intake.outcome import Person
+from mlgrader.intake.outcome import Intake, Person
 from mlgrader.questions.assignment import Assignment, Outline
 from mlgrader.questions.results import Result
 from mlgrader.records.answers import cell_owners
 from mlgrader.records.folders import attempt_on_disk, place_attempt
 from mlgrader.records.migration import migrate
+from mlgrader.records.moves import Moves
 from mlgrader.records.policy import read_policy
 from mlgrader.records.record import Attempt, Mark, Record, Value
 from mlgrader.records.rules import Rules, by_id, late_plugin, voided
@@ -31,6 +32,10 @@ from mlgrader.records.store import batches, open_store
 from mlgrader.records.term import Term
 
 Change = Callable[[Record], None]
+
+
+def _no_change(record: Record) -> None:
+    pass
 
 
 class Week:
@@ -105,12 +110,13 @@ class Week:
         self.stored_outline = outline
         vars(self).pop("rules", None)
 
-    def receive(self, attempts: Sequence[tuple[Person, Attempt]], problems: list[str] | None = None) -> None:
-        """Record attempts that now lie in `submitted/`, and the `problems` with files that are nobody's."""
+    def receive(self, attempts: Sequence[tuple[Person, Attempt]], intake: Intake | None = None) -> None:
+        """Record attempts that now lie in `submitted/`, and what else the `intake` that brought them has found."""
         week = self.assignment.id
         with open_store(self.assignment.course, write=True) as store:
-            if problems is not None:
-                store.save_problems(week, problems)
+            if intake:
+                store.save_problems(week, [str(problem) for problem in intake.problems])
+                store.save_absent(week, [person.id for person in intake.missing])
             for person, attempt in attempts:
                 record = store.load(week, person.id)
                 record.add_attempt(attempt)
@@ -156,29 +162,29 @@ class Week:
             if not (answer := record.fingerprints([owner]).get(owner)):
                 raise UserError(f"{student} has no graded work in {self.assignment.id} to mark.")
             mark = Mark(field=field, notebook=cell[0], cell=cell[1], value=value, by=by, at=datetime.now(UTC), why=why)
-            record.add_mark(replace(mark, answer=answer, out_of=most if field == "score" else None))
+            assert record.attempt and record.result
+            if field == "score":
+                auto = next((item.score for item in record.result.items if item.key == owner), None)
+                mark = replace(mark, out_of=most, auto=auto)
+            record.add_mark(replace(mark, answer=answer, entries=record.attempt.entries))
 
         return next(self.update([student], add))[1]
 
-    def move(self, former: str, student: str) -> bool:
-        """Give a record to the id that a roster or a ruling has since named, and tell whether there was one."""
-        if not next(self.records([former])).attempt:
-            return False
-        with self._writing() as now:
-            records = now.load([former, student], self.outline, self._look)
-            old, new = records.values()
-            if not new.attempt:
-                graded = old.grading and old.attempts[old.grading.attempt - 1]
-                for attempt in (each for each in old.attempts if not each.forgotten):
-                    new.add_attempt(attempt)
-                    if old.grading and attempt is graded:
-                        new.add_grading(old.grading.result, by=old.grading.by, source=old.grading.source)
-            for mark in old.live_marks:
-                new.add_mark(replace(mark, basis="", why=f"{mark.why} (given to {former} at {mark.at})".strip()))
-            old.forget(f"moved to {student}")
-            now.save(records, None)
-            now.remove_if_idle(former)
-        return True
+    def follow(self, moves: Moves) -> None:
+        """Move attempts and marks to the students who now have their files."""
+        week = self.assignment.id
+        with open_store(self.assignment.course) as store:
+            moving = [student for student in store.students(week) if moves.targets(store.load(week, student))]
+        for student in dict.fromkeys([*moving, *(moves.heirs.keys() & self.recorded() if moves.heirs else ())]):
+            targets = moves.targets(next(self.records([student])))
+            with self._writing() as now:
+                records = now.load([student, *targets], self.outline, self._look)
+                moves.apply(records[student], {target: records[target] for target in targets})
+                if student in moves.heirs and not now.store.person_is_known(moves.heirs[student]):
+                    now.people.pass_on(student, moves.heirs[student])
+                now.save(records, None)
+                if student in moves.heirs:
+                    now.people.remove_if_idle(student)
 
     def forget(self, students: Sequence[str], why: str) -> None:
         """Let nothing of these students' count, once their folders are gone."""
@@ -188,8 +194,8 @@ class Week:
                 for record in records.values():
                     record.forget(why)
                 now.save(records, None)
-                for student in batch:
-                    now.remove_if_idle(student)
+                for student in (student for student in batch if not now.people.is_entered_by_hand(student)):
+                    now.people.remove_if_idle(student)
 
     def expire(self, students: Sequence[str]) -> None:
         """Keep results from being used again, in case the run that replaces them is cut short."""
@@ -199,19 +205,24 @@ class Week:
                 record.gradings = [replace(grading, key="") for grading in record.gradings]
                 store.save(self.assignment.id, record)
 
-    def update(
-        self, students: Sequence[str], change: Change = lambda record: None
-    ) -> Iterator[tuple[Record, Standing]]:
+    def update(self, students: Sequence[str], change: Change = _no_change) -> Iterator[tuple[Record, Standing]]:
         """Take in the gradebook's edits, make a change to each record, and show the outcome in the gradebook."""
         rules = self.rules
         for batch in batches(students):
-            with self._writing() as now:
-                now.show_due(rules.policy.due or now.booked_due())
-                records = now.load(batch, rules.outline, self._look)
-                for record in records.values():
-                    change(record)
-                standings = now.save(records, rules)
+            if rules.plugin:  # It may look into the gradebook, which must then hold the scores already.
+                self._write(batch, change, None)
+            records, standings = self._write(batch, _no_change if rules.plugin else change, rules)
             yield from zip(records.values(), standings.values())
+
+    def _write(
+        self, students: Sequence[str], change: Change, rules: Rules | None
+    ) -> tuple[dict[str, Record], dict[str, Standing]]:
+        with self._writing() as now:
+            now.show_due(self.rules.policy.due or now.booked_due())
+            records = now.load(students, self.outline, self._look)
+            for record in records.values():
+                change(record)
+            return records, now.save(records, rules)
 
     def refresh(self, students: Sequence[str]) -> None:
         for _updated in self.update(students):
@@ -248,8 +259,8 @@ class Week:
         return self._collected.get(record.person.id) or attempt_on_disk(self.assignment, record.person.id)
 
     def _find(self, name: str) -> str | None:
-        """Find the student whom the policy names. Only a name that is no known id needs the list of the class."""
+        """Find the student whom the policy names. The id of one who is on record needs no list of the class."""
         with open_store(self.assignment.course) as store:
-            if store.knows(name):
+            if store.belongs(self.assignment.id, name):
                 return name
         return self.term.named(self.assignment.id, name)

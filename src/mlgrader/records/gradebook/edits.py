@@ -30,6 +30,8 @@ class Copy(msgspec.Struct, omit_defaults=True):
     """The fingerprint of each answer that formgrader shows."""
     contents: str = ""
     """The digest of the files that the scores are for; of an assignment, the digest of its outline and its cells."""
+    entries: list[str] = []
+    """Those of the attempt that formgrader shows."""
     marks: list[Mark] = []
     basis: str = ""
     """It is new each time that the copy is written."""
@@ -54,16 +56,19 @@ def write_copies(db: sql.Connection, week: str, copies: Mapping[str, Copy]) -> N
         db.execute(t.copies.insert().values(week=week), rows)
 
 
+def filled(rows: Rows) -> dict[Slot, Any]:
+    """Select the values that a copy keeps: all but the empty ones."""
+    return {slot: value for slot, value in rows.values.items() if value is not None and value is not False}
+
+
 def copy_of(rows: Rows, record: Record, earlier: Copy) -> Copy:
-    values = [(slot, value) for slot, value in sorted(rows.values.items()) if value is not None and value is not False]
-    return msgspec.structs.replace(earlier, row=rows.id, values=values, marks=record.live_marks)
+    return msgspec.structs.replace(earlier, row=rows.id, values=sorted(filled(rows).items()), marks=record.live_marks)
 
 
 def restore_marks(record: Record, copy: Copy) -> None:
     """Give a record the marks that only the gradebook still has."""
     known = {mark.at for mark in record.marks}
-    if lost := [mark for mark in copy.marks if mark.at not in known]:
-        record.marks = sorted(record.marks + lost, key=lambda mark: mark.at)
+    record.adopt([mark for mark in copy.marks if mark.at not in known])
 
 
 def take_edits(
@@ -99,6 +104,8 @@ def take_edits(
                 why="confirmed" if value == before else "entered in the gradebook",
                 answer=answer,
                 out_of=(points or {}).get(key) if field == "score" else None,
+                auto=rows.values["auto", *key] if field == "score" else None,
+                entries=copy.entries,
                 basis=basis,
                 # Two edits over one copy: the gradebook was put back from a backup, and either may be the later.
                 rival=other.value if other and other.value != value else None,

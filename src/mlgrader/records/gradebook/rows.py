@@ -45,12 +45,13 @@ class Rows:
         return next(iter(self.ids.values()), "")
 
     def take(self, place: Place, row: sql.Row[Any]) -> None:
-        self.ids[place] = row.id
-        for name, column in _COLUMNS[place[0]].items():
-            value = getattr(row, column)
-            if isinstance(value, datetime | timedelta):
+        table, notebook, cell = place
+        self.ids[place], columns = row[0], row._mapping
+        for name, column in _COLUMNS[table].items():
+            value = columns[column]
+            if name in _FROM_SECONDS and value is not None:
                 value = value.total_seconds() if isinstance(value, timedelta) else value.replace(tzinfo=UTC).timestamp()
-            self.values[name, place[1], place[2]] = value
+            self.values[name, notebook, cell] = value
 
 
 def read_single(db: sql.Connection, table: sql.TableClause, ids: Collection[str]) -> dict[str, Rows]:
@@ -117,6 +118,8 @@ class Writer:
 
     def put_submission(self, rows: Rows, structure: Structure, student: str, wanted: Mapping[Slot, Any]) -> None:
         """Write a submission whole: nbgrader expects a row for each notebook, each grade and each comment."""
+        if wanted.items() <= rows.values.items():
+            return
         self.put(rows, (t.submissions, "", ""), wanted, assignment_id=structure.id, student_id=student)
         for name, id in structure.notebooks.items():
             self.put(rows, (t.submitted_notebooks, name, ""), wanted, assignment_id=rows.id, notebook_id=id)

@@ -47,11 +47,20 @@ class Students:
                     copies[id] = copy
         write_copies(self._db, EVERY_WEEK, copies)
 
-    def remove_if_idle(self, writer: Writer, id: str) -> None:
+    def is_entered_by_hand(self, id: str) -> bool:
+        """Whether a person has put details of this student into the gradebook."""
+        return _person(id, {mark.slot: mark.value for mark in self._records[id].marks}) != Person(id)
+
+    def pass_on(self, former: str, id: str) -> None:
+        """Give the corrections of a student's details to their new id."""
+        if id in self._records and not self._records[id].marks:
+            self._records[id].adopt(self._records[former].marks)
+
+    def remove_if_idle(self, id: str) -> None:
         """Take a student out who has no submission left."""
         assert self._db
         if not self._db.scalar(sql.select(t.submissions.c.id).filter_by(student_id=id).limit(1)):
-            writer.delete(self._rows[id])
+            Writer(self._db).delete(self._rows[id])
             write_copies(self._db, EVERY_WEEK, {id: Copy()})
 
 

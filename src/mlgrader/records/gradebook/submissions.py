@@ -12,7 +12,7 @@ from mlgrader.questions.assignment import Outline
 from mlgrader.questions.results import Result
 from mlgrader.records.answers import cell_owners
 from mlgrader.records.gradebook import view
-from mlgrader.records.gradebook.edits import Copy, copy_of, read_copies, restore_marks, take_edits, write_copies
+from mlgrader.records.gradebook.edits import Copy, copy_of, filled, read_copies, restore_marks, take_edits, write_copies
 from mlgrader.records.gradebook.rows import Rows, Writer, read_submissions
 from mlgrader.records.gradebook.structure import Structure
 from mlgrader.records.record import EARLIER, NBGRADER, Attempt, Record, fingerprint
@@ -47,6 +47,8 @@ class Submissions:
         is_regraded = not shown or any(rows.values[slot] != shown.get(slot) for slot in watched)
         if is_regraded or not record.attempts or (record.attempt and not record.grading and not record.result):
             self._take_scores(record, rows, copy if not is_regraded else None)
+        if not is_regraded and filled(rows) == shown:
+            return
         seen = dict(self._copies[student].answers) or record.fingerprints(list(self._owners.values()))
         answers = {cell: seen.get(owner, EARLIER) for cell, owner in self._owners.items()}
         # nbgrader's own engine asks for every mark again, so those that it found may be for any earlier answer.
@@ -58,14 +60,15 @@ class Submissions:
         """Take automatic scores that the record lacks: nbgrader's own, or `ours` if the record was lost."""
         student, on_disk = record.person.id, record.on_disk
         scores = {slot[1:]: value for slot, value in rows.values.items() if slot[0] == "auto"}
-        known = {item.key: item.score for item in record.result.items} if record.result else {}
+        known = {item.key: (item.score, item.max_score) for item in record.result.items} if record.result else {}
+        found = {key: (score, self._structure.points[key]) for key, score in scores.items()}
         seconds = rows.values["timestamp", "", ""]
         time = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
         is_present = on_disk and on_disk.handed_in == time and (not ours or ours.contents == on_disk.contents)
         automatic = [scores.get(question.key) for question in self._outline.questions if not question.is_manual]
         # nbgrader's own engine cannot run graders, and gives all their checks 0.
         has_scores = any(automatic) if self._source.has_graders and not ours else set(automatic) != {None}
-        is_news = known != scores or not (record.attempt and on_disk and record.attempt.is_like(on_disk))
+        is_news = known != found or not (record.attempt and on_disk and record.attempt.is_like(on_disk))
         if record.result and (not is_news or not has_scores):
             return
         result = self._result(student, scores)
@@ -111,7 +114,7 @@ class Submissions:
             copy = copy_of(rows, record, copy)
             if graded.attempt and graded.result:
                 copy.answers = list(graded.fingerprints([each.key for each in self._outline.questions]).items())
-                copy.contents = graded.attempt.contents
+                copy.contents, copy.entries = graded.attempt.contents, graded.attempt.entries
         if copy != self._written[student]:
             self._changed[student] = copy
         return bool(rows.id)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlgrader.questions.assignment import Outline
-from mlgrader.records.answers import answers_in, marks_in_force, number
+from mlgrader.records.answers import answers_in, booked_penalty, marks_in_force, number
 from mlgrader.records.gradebook.structure import Structure
 from mlgrader.records.record import NBGRADER, Record, Slot
 from mlgrader.records.rules import Rules
@@ -65,7 +65,8 @@ def charges(record: Record, standing: Standing, rules: Rules, structure: Structu
             score = present.get(("auto", *key)) if present["score", *key] is None else present["score", *key]
             raw += 0 if score is None else score + number(present["extra_credit", *key])
         total = standing.earned - standing.late_penalty if standing.total is None else standing.total
-        shares = {name: number(record.value("penalty", name)) for name in structure.notebooks}
+        in_force = marks_in_force(record, rules.outline)
+        shares = {name: booked_penalty(in_force, name) for name in structure.notebooks}
         if round(raw - total - sum(shares.values()), 9):
             shares = {name: round(raw - total, 9) / len(shares) for name in shares}
         values |= {("penalty", name, ""): share or None for name, share in shares.items()}
