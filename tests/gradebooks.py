@@ -35,6 +35,13 @@ def mark(course, student, cell, score):
     )
 
 
+def extra_credit(course, student, cell, points, notebook="%"):
+    chosen = f"""SELECT grade.id {_GRADES} JOIN notebook ON notebook.id = submitted_notebook.notebook_id
+        WHERE student_id = ? AND base_cell.name = ? AND notebook.name LIKE ?"""
+    statement = f"UPDATE grade SET extra_credit = ?, needs_manual_grade = 0 WHERE id IN ({chosen})"
+    query(course, statement, points, student, cell, notebook)
+
+
 def comment(course, student, cell, text):
     chosen = f"SELECT comment.id {_GRADES.replace('grade', 'comment')} WHERE student_id = ? AND name = ?"
     query(course, f"UPDATE comment SET manual_comment = ? WHERE id IN ({chosen})", text, student, cell)

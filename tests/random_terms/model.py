@@ -8,6 +8,9 @@ from tiny import WEEK
 
 QUIZ, OPTIONAL = "q_binary_function", "binary_proba"
 
+GRADE_FIELDS = ("score", "extra_credit")
+"""Formgrader saves these two together."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -110,6 +113,10 @@ class Student:
         auto = self.auto(mark.question, source)
         return (mark.answer, mark.out_of) != now or (auto not in (None, mark.auto) and auto > mark.value)
 
+    def has_old_credit(self, question):
+        mark = self.mark("extra_credit", question)
+        return bool(mark and mark.value and mark.answer != self.graded.answer(question))
+
     def auto(self, question, source):
         """What the grader gave the work that was last graded, if it was asked this question."""
         then = self.graded_with
@@ -123,9 +130,12 @@ class Student:
         )
 
     def edit(self, field, question, value, source):
-        """Saving what is there already says nothing, unless it confirms a flagged score."""
-        recorded = self._in_force(self.marks, field, question)
-        confirms = field == "score" and recorded and self.is_outdated(recorded, source)
+        """Saving what is there already says nothing, unless it confirms a flagged score or extra credit."""
+        recorded, score, extra = (self._in_force(self.marks, each, question) for each in (field, *GRADE_FIELDS))
+        is_flagged = (score and self.is_outdated(score, source)) or (
+            extra and extra.value and extra.answer != self.graded.answer(question)
+        )
+        confirms = field in GRADE_FIELDS and value is not None and is_flagged
         self.edits.pop((field, question), None)
         if confirms or value != (recorded and recorded.value):
             self.edits[field, question] = self.new_mark(field, question, value, source)
@@ -242,6 +252,7 @@ class Model:
         scores = {each: manual.get(each, work.score(each, student.graded_with)) for each in questions}
         scores = {each: score for each, score in scores.items() if score is not None}
         outdated = {each for each in manual if student.is_outdated(student.mark("score", each), outline)}
+        outdated |= set(filter(student.has_old_credit, scores))
         due = policy.due_for(name)
         found = Expected(
             "graded" if scores.keys() >= set(counted) else "pending",

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from gradebooks import column, mark, query
+from gradebooks import column, extra_credit, mark, query
 from support import Notebook, edit, feedback, grade, hand_in, mlgrader, nbgrader
-from tiny import WEEK
+from tiny import WEEK, WRONG_SIGMOID
 
 SOURCE = f"source/{WEEK}/{WEEK}.ipynb"
 TOTALS = {"ada": "9.5", "ben": "10"}
@@ -190,3 +190,11 @@ def test_extra_credit_on_a_voided_question_counts_for_nobody(marked, totals):
     query(marked, "UPDATE grade SET extra_credit = 3 WHERE manual_score = 1.5")
     (marked / "term.toml").write_text('[weeks.week1]\nvoid = ["written_why"]')
     assert totals(marked) == {"ada": "8", "ben": "8"}
+
+
+def test_extra_credit_for_an_earlier_answer_is_reported_until_it_is_confirmed(marked, right, exported):
+    extra_credit(marked, "ada", "sigmoid", 1)
+    grade(marked, hand_in(marked / "later", {"ada": right().answer("sigmoid", WRONG_SIGMOID)}), status=1)
+    assert "sigmoid: the answer has changed since it was given extra credit" in exported(marked, status=1)[1]
+    extra_credit(marked, "ada", "sigmoid", 1)
+    assert exported(marked, "week1")[0]["ada"]["extra_credit"] == "1"

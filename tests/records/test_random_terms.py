@@ -17,7 +17,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from random_terms import files, views
 from random_terms.commands import Commands
-from random_terms.model import OPTIONAL, QUIZ, Model, Source, Work
+from random_terms.model import GRADE_FIELDS, OPTIONAL, QUIZ, Model, Source, Work
 from tiny import OTHER_WEEK, WEEK
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has imported the libraries")
@@ -153,8 +153,8 @@ class Term:
         student, outline = self.model.students[name], self.model.outline
         self.log.append(f"formgrader: {name} {question} {field} = {value!r}")
         files.save_in_formgrader(self.course, name, outline.notebook, question, field, value)
-        if field == "extra_credit":
-            student.edit("score", question, student.value("score", question), outline)
+        for other in GRADE_FIELDS if field in GRADE_FIELDS else ():
+            student.edit(other, question, student.value(other, question), outline)
         student.edit(field, question, value, outline)
 
     def mark_in_full(self):

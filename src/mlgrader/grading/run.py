@@ -12,6 +12,7 @@ from mlgrader.grading.changes import Change, change_between, comparable
 from mlgrader.grading.keys import Keys
 from mlgrader.grading.submission import GradeAll, show_doubt
 from mlgrader.intake import Intake, Submission
+from mlgrader.intake.rulings import read_rulings
 from mlgrader.pages.files import page_path, write_pages
 from mlgrader.records.folders import attempt_of
 from mlgrader.records.moves import Moves
@@ -84,9 +85,9 @@ class Run:
         return Report(week, intake, [self._done[student] for student in chosen], withdrawn)
 
     def _follow_files(self) -> None:
-        heirs = {former: each.person.id for each in self._intake.submissions for former in each.former_ids}
-        self._week.follow(Moves(self._intake.owners, heirs))
-        for former in heirs:
+        moves = Moves.of(self._intake, read_rulings(self._assignment.course).aliases, self._week.recorded())
+        self._week.follow(moves)
+        for former in moves.heirs:
             for step in ("autograded", "feedback"):
                 remove_tree(self._assignment.course.folder(step, self._assignment.id, former))
 

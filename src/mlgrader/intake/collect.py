@@ -15,7 +15,7 @@ from mlgrader.intake.history import FileStore, Folder, last_roster, read_ledger,
 from mlgrader.intake.identity import Attribution, Identifier, Student
 from mlgrader.intake.lms import TIMESTAMP_FILE, time_in
 from mlgrader.intake.names import fold, tidy
-from mlgrader.intake.outcome import Intake, Person, Submission
+from mlgrader.intake.outcome import Intake, Owned, Person, Submission
 from mlgrader.intake.roster import read_roster
 from mlgrader.intake.rulings import Commands, read_rulings
 from mlgrader.intake.sources import LOOKED_FOR, Sources
@@ -103,11 +103,14 @@ class _Run:
         self._assign_folders(attribution)
         choices = {name: chooser.choose(student) for name, student in attribution.students.items()}
         notebooks = {name: self._plan(name, choice) for name, choice in choices.items()}
+        ledger.applied = [ruling.digest for ruling in ruled.values()]
         self.submitted.commit(ledger)
 
         for name, student in attribution.students.items():
             intake.submissions.append(self._submission(student, choices[name], notebooks[name]))
-            intake.owners.update(dict.fromkeys(ledger.folders[self.submitted.spelt(name)].entries, name))
+            for key in ledger.folders[self.submitted.spelt(name)].entries:
+                stem, given = (chosen[key].stem, chosen[key].student) if key in chosen else ("", "")
+                intake.owners[key] = Owned(name, stem or ledger.entries[key].reading.stem, bool(given))
         intake.submissions.extend(self._empty_folders(attribution))
         intake.submissions.sort(key=lambda submission: submission.person.id)
         present = {student.member for student in attribution.students.values()}

@@ -67,6 +67,8 @@ class Ledger(msgspec.Struct):
     roster: list[Member] = []
     entries: dict[str, Entry] = {}
     folders: dict[str, Folder] = {}
+    applied: list[str] | None = None
+    """The digests of the rulings that the folders follow, if they are known."""
 
     def record(self, entries: list[Entry]) -> None:
         """Note that these files came together."""

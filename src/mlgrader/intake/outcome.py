@@ -54,6 +54,15 @@ class Submission:
 
 
 @dataclass(frozen=True)
+class Owned:
+    """Whose a file is, and which source notebook. `is_given` says that `choose` has named the student."""
+
+    student: str
+    notebook: str
+    is_given: bool
+
+
+@dataclass(frozen=True)
 class Intake:
     """Every student of the week, and an account of each file that does not count."""
 
@@ -61,5 +70,5 @@ class Intake:
     problems: list[Problem] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     missing: list[Person] = field(default_factory=list)
-    owners: dict[str, str] = field(default_factory=dict)
+    owners: dict[str, Owned] = field(default_factory=dict)
     """Whose each file is, by its key in the ledger."""

@@ -13,7 +13,7 @@ import msgspec
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.intake.history import VERSION, Entry, Ledger, read_ledger, read_state, write_state
-from mlgrader.intake.names import disk_name, fold, safe_name, tidy
+from mlgrader.intake.names import disk_name, fold, safe_name, short_hash, tidy
 from mlgrader.intake.reading import Kind
 
 
@@ -26,6 +26,10 @@ class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
     student: str = ""
     stem: str = ""
 
+    @property
+    def digest(self) -> str:
+        return short_hash(*msgspec.structs.astuple(self))
+
 
 class Rulings(msgspec.Struct):
     """A course's aliases and rulings. `files` holds each week's by the key of their entry in the week's ledger."""
@@ -37,6 +41,13 @@ class Rulings(msgspec.Struct):
 
 def read_rulings(course: Course) -> Rulings:
     return read_state(_file(course), Rulings)
+
+
+def unapplied(course: Course, week: str) -> list[Ruling]:
+    """List the rulings on a week's files that were made since it was last collected."""
+    if not (rulings := read_rulings(course).files.get(week)) or (ledger := read_ledger(course, week)).applied is None:
+        return []
+    return [ruling for key, ruling in rulings.items() if key in ledger.entries and ruling.digest not in ledger.applied]
 
 
 def choose(course: Course, week: str, file: str, student: str = "") -> str:
@@ -56,7 +67,8 @@ def choose(course: Course, week: str, file: str, student: str = "") -> str:
     rulings = read_rulings(course)
     earlier = rulings.files.setdefault(week, {}).pop(key, None)
     student = safe_name(student.strip()) if student.strip() else earlier.student if earlier else ""
-    if not student and not any(key in folder.entries for folder in ledger.folders.values()):
+    was_ignored = earlier and earlier.action == "ignore"
+    if not student and not was_ignored and not any(key in folder.entries for folder in ledger.folders.values()):
         raise UserError(f"It is not known whose {entry.file} is. Say so with --student ID.")
     rulings.files[week][key] = Ruling("choose", entry.file, ledger.run, student, stem)
     write_state(_file(course), rulings)

@@ -18,7 +18,7 @@ class Answer:
     is_for_earlier: bool = False
     """Whether that mark was given for another answer than this one."""
     doubt: str = ""
-    """Why a person should look at that mark again. It counts meanwhile."""
+    """Why a person should look at that mark, or the extra credit, again. It counts meanwhile."""
     extra_credit: float = 0.0
     comments: list[str] = field(default_factory=list)
     is_void: bool = False
@@ -101,14 +101,19 @@ def answers_in(record: Record, outline: Outline, marks: dict[Slot, Mark]) -> lis
         cells = dict.fromkeys([question.id, *question.answer_cells])
         comments = (marks.get(("comment", question.notebook, cell)) for cell in cells)
         extra = marks.get(("extra_credit", *question.key))
-        is_for_earlier = bool(score and prints and score.answer not in (prints[question.key], whole))
+        is_for_earlier, is_extra_for_earlier = (
+            bool(mark and prints and mark.answer not in (prints[question.key], whole)) for mark in (score, extra)
+        )
+        doubt = _doubt(score, question, item, is_for_earlier=is_for_earlier) if score else ""
+        if extra and extra.value and is_extra_for_earlier and (score or (item and item.score is not None)):
+            doubt = doubt or "the answer has changed since it was given extra credit"
         answers.append(
             Answer(
                 question,
                 item,
                 mark=number(score.value) if score else None,
                 is_for_earlier=is_for_earlier,
-                doubt=_doubt(score, question, item, is_for_earlier=is_for_earlier) if score else "",
+                doubt=doubt,
                 extra_credit=number(extra.value) if extra else 0.0,
                 comments=[str(comment.value) for comment in comments if comment and comment.value],
             )

@@ -1,45 +1,91 @@
 """Moving attempts and marks after their files, when a roster or a ruling gives those to another student."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mlgrader.records.record import Record
+from mlgrader.intake.names import fold
+from mlgrader.intake.outcome import Intake, Owned
+from mlgrader.records.record import Attempt, Mark, Record
 
 
 @dataclass(frozen=True)
 class Moves:
-    owners: Mapping[str, str]
+    files: Mapping[str, Owned]
     """Whose each file is now, by its key in intake's ledger."""
     heirs: Mapping[str, str]
     """For each id that is no longer in use, the student who has its files."""
+    names: Mapping[str, str]
+    """What each id's student is now called."""
+    renamed: Mapping[str, str]
+    """The ids that an alias replaces, or whose files have all gone to an id that had no work."""
+
+    @classmethod
+    def of(cls, intake: Intake, aliases: Mapping[str, str], recorded: Collection[str]) -> "Moves":
+        heirs = {former: each.person.id for each in intake.submissions for former in each.former_ids}
+        names = {each.person.id: each.person.name for each in intake.submissions}
+        renamed = {former: heir for former, heir in heirs.items() if heir not in recorded}
+        renamed |= {former: alias for former in heirs if (alias := aliases.get(fold(former))) in names and alias}
+        return cls(intake.owners, heirs, names, renamed)
+
+    def concern(self, record: Record) -> bool:
+        """Whether any file of a record is now someone else's. The gradebook may have marks for it."""
+        keys = [key for each in _attempts(record) for key in each.entries]
+        keys += [key for mark in record.live_marks for key in mark.entries]
+        return any(self.files[key].student != record.person.id for key in keys if key in self.files)
 
     def targets(self, record: Record) -> set[str]:
         """Return the others to whom anything in a record now belongs."""
-        student = record.person.id
-        named = {self._owner(student, each.entries) for each in record.attempts if not each.forgotten}
-        named |= {self._owner(student, mark.entries) for mark in record.live_marks}
-        return named - {student} if record.attempt else set()
+        named = {self._owner(record, each.entries) for each in _attempts(record)}
+        named |= {self._owner_of_mark(record, mark) for mark in record.live_marks}
+        return named - {record.person.id}
+
+    def successor(self, record: Record, entries: Sequence[str] = ()) -> str:
+        """Return the id that the student now has. A file that `choose` gives away does not take its sender along."""
+        student, entries = record.person.id, self._known(record, entries)
+        unruled = [key for key in entries if not self.files[key].is_given]
+        return self._owner(record, unruled) if unruled or not entries else self.renamed.get(student, student)
+
+    def pin(self, record: Record) -> None:
+        """Tie each mark that is to move to its files, before the record receives anyone else's attempt."""
+        moving = [mark for mark in record.live_marks if self._owner_of_mark(record, mark) != record.person.id]
+        record.adopt([replace(mark, entries=self._known(record, mark.entries) or mark.entries) for mark in moving])
 
     def apply(self, record: Record, others: Mapping[str, Record]) -> None:
         """Hand on what belongs to the others. Each mark keeps its time, so the latest still counts."""
-        student = record.person.id
-        for attempt in (each for each in record.attempts if not each.forgotten):
-            other = others.get(self._owner(student, attempt.entries))
+        for attempt in _attempts(record):
+            other = others.get(self._owner(record, attempt.entries))
             if other and not any(each.files == attempt.files for each in other.attempts if not each.forgotten):
                 other.add_attempt(attempt)
                 if (grading := record.grading) and grading.attempt == attempt.number:
                     other.add_grading(grading.result, by=grading.by, source=grading.source)
         for mark in record.live_marks:
-            if other := others.get(self._owner(student, mark.entries)):
-                entries = mark.entries or (record.attempt.entries if record.attempt else [])
-                other.adopt([replace(mark, entries=entries, basis="")])
+            if other := others.get(self._owner_of_mark(record, mark)):
+                other.adopt([replace(mark, basis="")])
                 record.adopt([replace(mark, gone=f"moved to {other.person.id}")])
-        if student in self.heirs:
-            record.forget(f"moved to {self.heirs[student]}")
+        if record.attempt and (heir := self.heirs.get(record.person.id)):
+            kept = record.live_marks
+            record.forget(f"moved to {heir}")
+            record.adopt(kept)
 
-    def _owner(self, student: str, entries: Sequence[str]) -> str:
+    def _owner_of_mark(self, record: Record, mark: Mark) -> str:
+        """An extension goes with its student, and any other mark with the file of its notebook."""
+        if not mark.notebook:
+            return self.successor(record, mark.entries)
+        known = self._known(record, mark.entries)
+        return self._owner(record, [key for key in known if self.files[key].notebook == mark.notebook] or known)
+
+    def _known(self, record: Record, entries: Sequence[str]) -> list[str]:
+        """Select the files that are still someone's. If there is none, those of the present attempt stand in."""
+        present = record.attempt.entries if record.attempt else []
+        return [key for key in entries if key in self.files] or [key for key in present if key in self.files]
+
+    def _owner(self, record: Record, entries: Sequence[str]) -> str:
         """Return the one student who now has these files. If there is none, things stay, or go to the id's heir."""
-        owners = {self.owners[key] for key in entries if key in self.owners}
-        return owners.pop() if len(owners) == 1 else self.heirs.get(student, student)
+        owners = {self.files[key].student for key in entries if key in self.files}
+        return owners.pop() if len(owners) == 1 else self.heirs.get(record.person.id, record.person.id)
+
+
+def _attempts(record: Record) -> list[Attempt]:
+    return [each for each in record.attempts if not each.forgotten] if record.attempt else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mlgrader.course.digests import source_digest
 from mlgrader.course.settings import Course
 from mlgrader.intake.names import fold
-from mlgrader.intake.rulings import read_rulings
+from mlgrader.intake.rulings import read_rulings, unapplied
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.gradebook.structure import read_sources
 from mlgrader.records.policy import POLICY_FILE
@@ -52,14 +52,12 @@ def _of_week(week: Week, *, write: bool) -> WeekStandings:
         students.append(standing)
         if standing.answers and record.grading and record.result is record.grading.result:
             sources.add(NBGRADER if standing.is_nbgraders else record.grading.source)
-    aliases = read_rulings(week.assignment.course).aliases
-    waiting = [
-        each.person.id
-        for each in students
-        if each.answers and aliases.get(fold(each.person.id), each.person.id) != each.person.id
-    ]
-    unapplied = [f"The alias of {id} is not applied yet. Run `mlgrader grade {week.assignment.id}`." for id in waiting]
-    return WeekStandings(week, students, [*_warnings(week, sources), *unapplied])
+    course, id = week.assignment.course, week.assignment.id
+    aliases, scored = read_rulings(course).aliases, [each.person.id for each in students if each.answers]
+    waiting = [f"The alias of {student}" for student in scored if aliases.get(fold(student), student) != student]
+    waiting += [f"The ruling on {ruling.file}" for ruling in unapplied(course, id)]
+    reminders = [f"{each} is not applied yet. Run `mlgrader grade {id}`." for each in waiting]
+    return WeekStandings(week, students, [*_warnings(week, sources), *reminders])
 
 
 def _warnings(week: Week, sources: Collection[str]) -> Iterator[str]:

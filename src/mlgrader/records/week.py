@@ -172,10 +172,21 @@ class Week:
 
     def follow(self, moves: Moves) -> None:
         """Move attempts and marks to the students who now have their files."""
-        week = self.assignment.id
+        week, recorded = self.assignment.id, self.recorded()
         with open_store(self.assignment.course) as store:
-            moving = [student for student in store.students(week) if moves.targets(store.load(week, student))]
-        for student in dict.fromkeys([*moving, *(moves.heirs.keys() & self.recorded() if moves.heirs else ())]):
+            stored = store.students(week)
+            moving = {student for student in stored if moves.concern(store.load(week, student))}
+        # Where the record was lost, only the gradebook tells of the marks.
+        moving |= {each.person.id for each in self.records(sorted(recorded - stored.keys())) if moves.concern(each)}
+        students = sorted(moving | (moves.heirs.keys() & recorded))
+        for batch in batches(students):
+            with self._writing() as now:
+                records = now.load(batch, self.outline, self._look)
+                for record in records.values():
+                    _check_details(now, record, moves)
+                    moves.pin(record)
+                now.save(records, None)
+        for student in students:
             targets = moves.targets(next(self.records([student])))
             with self._writing() as now:
                 records = now.load([student, *targets], self.outline, self._look)
@@ -264,3 +275,14 @@ class Week:
             if store.belongs(self.assignment.id, name):
                 return name
         return self.term.named(self.assignment.id, name)
+
+
+def _check_details(now: Session, record: Record, moves: Moves) -> None:
+    """Refuse to let an id pass to another student while it has details that were entered for the first."""
+    student = record.person.id
+    was, name = now.store.person(student).name, moves.names.get(student)
+    if name and name != was and moves.successor(record) != student and now.people.is_entered_by_hand(student):
+        raise UserError(
+            f"{student} is now {name}, but the gradebook has details that were entered for its earlier student. "
+            f"Empty them in formgrader's Manage Students, grade again, and enter them for {moves.successor(record)}."
+        )

@@ -86,7 +86,7 @@ def take_edits(
             continue
         key, before = (notebook, cell), shown.get((field, notebook, cell))
         value, answer, is_confirmed = None if value == "" else value, (answers or {}).get(key, ""), False
-        if field == "score" and value is not None:
+        if field in ("score", "extra_credit") and value is not None:
             was_pending, is_pending = ("pending", *key) in shown, rows.values["pending", *key]
             is_confirmed = was_pending and not is_pending
             answer = EARLIER if is_pending and not was_pending else answer

@@ -34,17 +34,13 @@ def marks(record: Record, outline: Outline, structure: Structure, present: Value
         ("comment", structure.commented),
     ):
         values |= {(field, *key): mark.value if (mark := in_force.get((field, *key))) else None for key in keys}
-    outdated = (
-        {each.question.key for each in answers_in(record, outline, in_force) if each.doubt} if in_force else set()
-    )
+    answers = answers_in(record, outline, in_force) if in_force else []
+    outdated = {each.question.key for each in answers if each.doubt}
     for key in structure.graded:
-        values["pending", *key] = key in outdated or (values["score", *key], present.get(("auto", *key))) == (
-            None,
-            None,
-        )
-    flagged_before = {
-        name for name, id in structure.graded if ("score", name, id) in shown and ("pending", name, id) in shown
-    }
+        is_scored = values["score", *key] is not None or present.get(("auto", *key)) is not None
+        values["pending", *key] = key in outdated or not is_scored
+    asked = (key for key in structure.graded if ("pending", *key) in shown)
+    flagged_before = {key[0] for key in asked if ("score", *key) in shown or ("auto", *key) in shown}
     for name in structure.notebooks:
         # A marker may flag a notebook too, so the flag changes only when our reason for it comes or goes.
         is_due = any(key[0] == name for key in outdated)
