@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mlgrader.course.settings import Course
-from mlgrader.intake import Intake, Submission, collect, load, rulings
+from mlgrader.intake import Given, Intake, Submission, collect, load, rulings
 
 WEEK, OTHER_WEEK = "week1-sums", "week2-products"
 STUB = "    raise NotImplementedError()"
@@ -108,13 +108,13 @@ class Desk:
 
     def collect(self, *paths: Path | Mapping[str, bytes], roster: str = "") -> Intake:
         file = write(self.folder, {"roster.csv": roster.encode()}) / "roster.csv" if roster else None
-        return collect(self.course, WEEK, [p if isinstance(p, Path) else self.download(p) for p in paths], file)
+        return collect(self.course, WEEK, [p if isinstance(p, Path) else self.download(p) for p in paths], Given(file))
 
     def marks(self, *paths: Path | Mapping[str, bytes], roster: str = "") -> dict[str, object]:
         return marks(self.collect(*paths, roster=roster))
 
-    def choose(self, file: str, student: str = "") -> None:
-        rulings.choose(self.course, WEEK, file, student)
+    def choose(self, file: str, *students: str) -> None:
+        rulings.choose(self.course, WEEK, file, students)
 
     def ignore(self, file: str) -> None:
         rulings.ignore(self.course, WEEK, file)

@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import unicodedata
-from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -70,7 +69,7 @@ def test_renaming_old_content_does_not_make_it_new(desk):
 
 def test_an_undated_resubmission_does_not_inherit_the_old_time(desk):
     desk.collect(dated(work(1), 1))
-    assert desk.collect({"ann/x.ipynb": work(2)}).submissions[0].timestamp is None
+    assert desk.collect({"ann/x.ipynb": work(2)}).submissions[0].stamp == ""
     assert list(desk.shelf()) == [f"ann/{WEEK}/{NOTEBOOK}"]
 
 
@@ -172,7 +171,7 @@ def test_files_put_straight_into_submitted_are_recognised_and_never_changed(desk
     for paths in ([], [desk.submitted]):
         intake = desk.collect(*paths)
         assert marks(intake) == {"ann": 1, "bob": 2, "cy": "held", "dee": "held", "민지": 3}
-        assert intake.submissions[0].timestamp == datetime(2026, 3, 2, 10)
+        assert intake.submissions[0].stamp == "2026-03-02 10:00:00 UTC"
         assert desk.shelf() == files
 
 
@@ -194,7 +193,7 @@ def test_a_timestamp_changed_by_hand_stays(desk):
     inbox = desk.download(dated(work(1), 5))
     desk.collect(inbox)
     write(desk.submitted, {f"ann/{WEEK}/timestamp.txt": b"2026-03-01 00:00:00 UTC"})
-    assert desk.collect(inbox).submissions[0].timestamp == datetime(2026, 3, 1)
+    assert desk.collect(inbox).submissions[0].stamp == "2026-03-01 00:00:00 UTC"
 
 
 def test_a_deleted_folder_stays_away_until_its_files_come_again(desk):
@@ -244,9 +243,7 @@ def test_a_crash_before_any_write_loses_nothing(tmp_path, monkeypatch):
                 desk.collect(inbox)
             except Killed:
                 crashed = True
-        students = [
-            (each.person, each.notes, each.timestamp, each.former_ids) for each in desk.collect(inbox).submissions
-        ]
+        students = [(each.person, each.notes, each.stamp, each.former_ids) for each in desk.collect(inbox).submissions]
         return crashed, (students, desk.marks(), desk.shelf(), desk.course.students(WEEK), desk.keeps(work(4)))
 
     _, clean = run(tmp_path / "clean", 10**6)

@@ -1,7 +1,6 @@
 """Whose each file is, in every arrangement of folders."""
 
 import unicodedata
-from datetime import datetime
 
 import pytest
 from intake.synthetic import OTHER_WEEK, WEEK, blank, marks, other_week, work, write, zipped, zipped_in
@@ -110,7 +109,7 @@ def test_what_counts_is_copied_unchanged_with_nbgraders_records(desk):
         "n.txt": b"",
     }
     (ann,) = desk.collect({f"ann/{WEEK}/{name}": content for name, content in files.items()}).submissions
-    assert ann.timestamp == datetime(2026, 3, 2)
+    assert ann.stamp == stamp.decode()
     assert desk.shelf() == {
         f"ann/{WEEK}/{NOTEBOOK}": files["x.ipynb"],
         f"ann/{WEEK}/timestamp.txt": stamp,
@@ -120,20 +119,21 @@ def test_what_counts_is_copied_unchanged_with_nbgraders_records(desk):
 
 def test_a_timestamp_inside_an_upload_is_not_believed(desk):
     upload = zipped({"x.ipynb": work(1), "timestamp.txt": b"2020-01-01"})
-    assert desk.collect({"ann_11_501_x.zip": upload}).submissions[0].timestamp is None
+    assert desk.collect({"ann_11_501_x.zip": upload}).submissions[0].stamp == ""
 
 
-def test_files_that_share_only_a_typed_name_are_held_even_across_runs(desk):
+def test_files_that_share_only_a_typed_name_do_not_replace_each_other(desk):
     assert desk.marks({"a.ipynb": work(1, "Ann Lee")}) == {"Ann Lee": 1}
-    (ann,) = desk.collect({"b.ipynb": work(2, "ann  lee")}).submissions
-    assert "a.ipynb" in ann.held and "b.ipynb" in ann.held
+    intake = desk.collect({"b.ipynb": work(2, "ann  lee")})
+    (problem,) = intake.problems
+    assert (marks(intake), problem.file[-7:], "a.ipynb" in problem.reason) == ({"Ann Lee": 1}, "b.ipynb", True)
 
 
 @pytest.mark.parametrize("own", ["ann/x.ipynb", "ann.ipynb"])
 def test_a_typed_name_cannot_touch_another_students_result(desk, own):
     intake = desk.collect({own: work(1), "mal.ipynb": work(2, "ann"), "eve/x.ipynb": work(3, "ann")})
-    assert marks(intake) == {"ann": 1, "eve": 3}
-    assert [problem.file.endswith("mal.ipynb") for problem in intake.problems] == [True]
+    assert marks(intake) == {"ann": 1}
+    assert sorted(problem.file.partition("inbox/")[2] for problem in intake.problems) == ["eve/x.ipynb", "mal.ipynb"]
 
 
 @pytest.mark.parametrize("name", ["../../up", "..", "a/b", "CON", "x" * 500, "*", "\\x1b[31m", "<b>. "])

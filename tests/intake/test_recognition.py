@@ -10,7 +10,7 @@ from intake.synthetic import Desk, cell, dump, work, write
 
 from mlgrader.course.notebook import read_notebook
 from mlgrader.course.settings import Course
-from mlgrader.intake import collect, load
+from mlgrader.intake import Given, collect, load
 from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.reading import Kind, read
 from mlgrader.intake.scripts import parse_export
@@ -53,7 +53,7 @@ def test_the_notebooks_of_a_classic_assignment_are_told_apart(quickstart, tmp_pa
     one, two = (stripped(GUIDE / f"submitted/hacker/ps1/problem{number}.ipynb") for number in (1, 2))
     files = {"ann/problem1.ipynb": two, "ann/problem2.ipynb": one, "bob/a.ipynb": two}
     inbox = write(tmp_path / "inbox", files | {"cy/problem1.ipynb": one, "cy/problem2.ipynb": two[:99]})
-    ann, bob, cy = collect(quickstart, "ps1", [inbox]).submissions
+    ann, bob, cy = collect(quickstart, "ps1", [inbox], Given()).submissions
     assert {stem: path.read_bytes() for stem, path in ann.notebooks.items()} == {"problem1": one, "problem2": two}
     assert (list(bob.notebooks), bob.held) == (["problem2"], None)
     assert "problem1.ipynb was not handed in." in bob.notes
@@ -67,7 +67,7 @@ def test_a_written_answer_is_work(quickstart, tmp_path):
         if each["metadata"].get("nbgrader", {}).get("solution"):
             each["source"] = "YOUR ANSWER HERE"
     inbox = write(tmp_path / "inbox", {"ann/problem2.ipynb": json.dumps(document).encode(), "ann/b.ipynb": written})
-    assert collect(quickstart, "ps1", [inbox]).submissions[0].notebooks["problem2"].read_bytes() == written
+    assert collect(quickstart, "ps1", [inbox], Given()).submissions[0].notebooks["problem2"].read_bytes() == written
 
 
 def test_an_unrelated_notebook_is_held_until_it_is_chosen(desk):

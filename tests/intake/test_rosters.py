@@ -8,7 +8,8 @@ from intake.synthetic import marks, work, write
 
 from mlgrader.errors import UserError
 from mlgrader.intake import Person
-from mlgrader.intake.roster import read_roster
+from mlgrader.people.roster import roster_in
+from mlgrader.people.tables import read_table
 
 PLAIN = "id,name,email\n0071,김민지,mj@x.kr\n0072,Bob Oh,bob@x.kr\n"
 PEOPLE = [("0071", "김민지", "mj@x.kr"), ("0072", "Bob Oh", "bob@x.kr")]
@@ -46,7 +47,8 @@ VARIANTS = {
 
 
 def read(tmp_path, content, encoding="utf-8-sig"):
-    return [(m.id, m.name, m.email) for m in read_roster(write(tmp_path, {"r": content}) / "r", encoding)]
+    table = read_table(write(tmp_path, {"r": content}) / "r", "roster", encoding, "--roster-encoding")
+    return [(m.id, m.name, m.email) for m in roster_in(table)]
 
 
 @pytest.mark.parametrize("content", VARIANTS.values(), ids=VARIANTS)
@@ -83,8 +85,8 @@ def test_a_roster_that_cannot_be_used_names_the_cause(tmp_path, content, cause):
 @pytest.mark.parametrize(
     "files",
     [
-        {"김민지/x.ipynb": work(1, "Bob Oh")},
-        {"mj.ipynb": work(1, "Bob Oh")},
+        {"김민지/x.ipynb": work(1, "Minji Kim")},
+        {"mj.ipynb": work(1, "Minji")},
         {"71.ipynb": work(1)},
         {"0071_과제.ipynb": work(1)},
         {"x.ipynb": work(1, "김 민지")},
@@ -114,14 +116,15 @@ def test_moodles_worksheet_tells_namesakes_apart(desk):
 
 def test_a_shared_name_is_never_guessed(desk):
     files = {"a.ipynb": work(1, "김민지"), "b.ipynb": work(2, "김민지", "2026002"), "c.ipynb": work(3, "Cy")}
-    assert desk.marks(files, roster=NAMESAKES) == {"김민지": "held", "2026002": 2, "Cy": 3}
+    assert desk.marks(files, roster=NAMESAKES) == {"2026001": "held", "2026002": 2, "Cy": 3}
     desk.choose("a.ipynb", "2026001")
     assert desk.marks() == {"2026001": 1, "2026002": 2, "Cy": 3}
 
 
 def test_typing_a_classmates_id_does_not_take_their_place(desk):
     files = {"Bob Oh/x.ipynb": work(1), "mal/x.ipynb": work(2, number="2026003"), "z.ipynb": work(3, number="2026003")}
-    assert desk.marks(files, roster=NAMESAKES) == {"2026003": 1, "mal": 2}
+    assert desk.marks(files, roster=NAMESAKES) == {"2026003": 1}
+    assert len(desk.collect().problems) == 2
 
 
 def test_a_roster_given_later_renames_the_student(desk):

@@ -28,6 +28,9 @@ def export(
     encoding: Annotated[
         str, typer.Option(metavar="NAME", help="The template's: cp949 from Korean Excel.")
     ] = "utf-8-sig",
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace marks that somebody entered in the LMS.")
+    ] = False,
     trust: Annotated[
         bool, typer.Option("--trust", help="Let the Gradescope autograder run unconfined where it has no sandbox.")
     ] = False,
@@ -41,7 +44,8 @@ def export(
 
     format = format or ("xlsx" if output and output.suffix.lower() == ".xlsx" else "csv")
     with contextlib.redirect_stdout(sys.stderr):
-        exported = export(open_course(course), Request(format, week, output, template, column, encoding, trust))
+        request = Request(format, week, output, template, column, encoding, trust, overwrite)
+        exported = export(open_course(course), request)
     say(f"Wrote {exported.path}")
     for note in exported.notes:
         say(note)

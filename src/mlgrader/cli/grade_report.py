@@ -2,6 +2,7 @@
 
 import glob
 import json
+from collections import defaultdict
 from typing import Any
 
 from rich import box
@@ -10,7 +11,7 @@ from rich.table import Table
 from mlgrader.cli.change_report import change_document, change_lines
 from mlgrader.cli.terminal import console, plain, say
 from mlgrader.grading.run import Graded, Report
-from mlgrader.pages.labels import points
+from mlgrader.pages.labels import few, points
 from mlgrader.records.rules import Rules
 from mlgrader.records.standing import Standing
 
@@ -21,7 +22,7 @@ def print_json(report: Report) -> None:
     document = {
         "assignment": report.week.assignment.id,
         "submissions": [_submission(each, report.week.rules) for each in report.graded],
-        "problems": [{"file": problem.file, "reason": problem.reason} for problem in report.intake.problems],
+        "problems": [{"file": problem.file, "reason": problem.reason} for problem in report.problems],
         "ignored": report.intake.ignored,
         "missing": [person.id for person in report.intake.missing],
         "withdrawn": report.withdrawn,
@@ -34,6 +35,7 @@ def _submission(graded: Graded, rules: Rules) -> dict[str, Any]:
     return {
         "student": standing.person.id,
         "name": standing.person.name,
+        "partners": graded.partners,
         "status": standing.status if standing.automatic is None else "graded",
         "score": standing.total if standing.automatic is None else standing.automatic,
         "max_score": rules.out_of
@@ -45,7 +47,7 @@ def _submission(graded: Graded, rules: Rules) -> dict[str, Any]:
         "late_penalty": standing.late_penalty,
         "cached": graded.cached,
         "changed_from": change_document(graded.change),
-        "notes": standing.reasons + _notes(standing),
+        "notes": standing.reasons + _notes(standing) + standing.routine,
         "unmarked": len(standing.pending),
         "feedback": str(graded.page),
         "items": [a.as_json() for a in standing.answers if not a.question.is_manual and (a.item or a.mark is not None)],
@@ -59,12 +61,12 @@ def print_table(report: Report, seconds: float) -> None:
         console().print(_table(standings, report.week.rules))
     changes = {each.standing.person.id: each.change for each in report.graded if each.change}
     _section("Scores that changed, though the work did not", change_lines(changes))
-    _section("Notes", _first_few([f"{each.person.id}: {note}" for each in standings for note in _notes(each)]))
-    _section("Ignored", _first_few(intake.ignored))
+    _section("Notes", _first_few(_note_lines(standings)))
+    _section("Ignored", _first_few(sorted(intake.ignored, key=lambda line: line.endswith(": litter"))))
     _section("No longer in submitted/, but still in the gradebook", report.withdrawn)
     _section("Handed in nothing", [f"{person.id} {person.name}".strip() for person in intake.missing])
     people = [f"{each.person.id}: {reason}" for each in standings for reason in each.reasons]
-    _section("Needs a person", people + [str(problem) for problem in intake.problems], "bold yellow")
+    _section("Needs a person", people + [str(problem) for problem in report.problems], "bold yellow")
     cached = sum(each.cached for each in report.graded)
     unchanged = f" ({cached} unchanged)" if cached else ""
     say(f"{sum(each.status != 'review' for each in standings)} graded{unchanged} in {seconds:.1f} s.")
@@ -108,7 +110,16 @@ def _losses(standing: Standing) -> str:
 
 def _notes(standing: Standing) -> list[str]:
     kept = "{} is no longer a question, so its mark is set aside until it is one again."
-    return standing.notes + [kept.format(id) for id in standing.set_aside]
+    return standing.remarks + standing.notes + [kept.format(id) for id in standing.set_aside]
+
+
+def _note_lines(standings: list[Standing]) -> list[str]:
+    """Give each note one line, however many students have it. The rarest come first."""
+    students = defaultdict(list)
+    for each in standings:
+        for note in _notes(each):
+            students[note].append(each.person.id)
+    return [f"{few(ids)}: {note}" for note, ids in sorted(students.items(), key=lambda item: len(item[1]))]
 
 
 def _first_few(lines: list[str]) -> list[str]:

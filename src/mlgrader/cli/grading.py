@@ -41,8 +41,11 @@ def grade(
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The class, as CSV or xlsx. It is remembered.")
     ] = None,
+    times: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of hand-in times, such as Moodle's worksheet.")
+    ] = None,
     roster_encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="Give cp949 for Korean Excel's CSV.")
+        str, typer.Option(metavar="NAME", help="That of both tables: cp949 for Korean Excel's CSV.")
     ] = "utf-8-sig",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document in place of the table.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Also grade again what has not changed.")] = False,
@@ -63,7 +66,7 @@ def grade(
 
     if scheduler is not None and jobs:
         raise typer.BadParameter("with --scheduler, each worker grades one notebook at once", param_hint="--jobs")
-    options = Options(force, trust, jobs, roster, roster_encoding, scheduler)
+    options = Options(force, trust, jobs, roster, times, roster_encoding, scheduler)
     _grade(Source.open(open_course(course), week), paths or [], options, as_json=as_json)
 
 

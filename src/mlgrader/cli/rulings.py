@@ -14,7 +14,9 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="The file as `grade` n
 def choose(
     week: Week,
     file: File,
-    student: Annotated[str, typer.Option(metavar="ID", help="Whose file it is.")] = "",
+    student: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Whose file it is. Repeat it for each member of a group.")
+    ] = None,
     course: CourseOption = Path(),
 ) -> None:
     """Make this file the one that counts, until its student hands in a newer one."""
@@ -23,7 +25,7 @@ def choose(
     opened = open_course(course)
     week = opened.find(week)
     with opened.locked():
-        name = rulings.choose(opened, week, file, student)
+        name = rulings.choose(opened, week, file, student or [])
     typer.echo(f"{name} counts. Run `mlgrader grade {week}` to apply this.")
 
 

@@ -1,6 +1,6 @@
 """Putting a student's notebook into the assignment's order, with the instructor's cells as they were."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
@@ -20,6 +20,8 @@ class Aligned:
     """Each of the assignment's graded and locked cells once, with its true metadata, among the student's own."""
     untouched: set[str] = field(default_factory=set)
     """The ids of the answer cells that hold no answer."""
+    unseen: set[str] = field(default_factory=set)
+    """The ids of the answer cells that the student's release seems not to have had."""
     notes: list[str] = field(default_factory=list)
     in_doubt: frozenset[str] = frozenset()
     """Names for which neither labels nor order tell which definition is meant for which test."""
@@ -46,7 +48,25 @@ def align(handed_in: Sequence[Cell], template: Template) -> Aligned:
         elif not held and original.kind == "code" and (lost := _lost_code(original, matching.cells)):
             aligned.cells.append(Cell("code", lost))
     aligned.cells += ahead.get(len(template.cells), [])
+    aligned.unseen = aligned.untouched & _unseen(template.cells, indices.keys())
     return aligned
+
+
+def _unseen(cells: Sequence[Cell], found: Collection[int]) -> set[str]:
+    """Find the answers that are gone with their task and their tests, from a notebook that is otherwise whole."""
+    labelled = [place for place, cell in enumerate(cells) if cell.grade_id and not cell.is_answer]
+    answers = [place for place, cell in enumerate(cells) if cell.is_answer]
+    unseen, gone = set(), set()
+    for place, end in zip(answers, [*answers[1:], len(cells)]):
+        own = {place, *(each for each in range(place, end) if cells[each].is_test)}
+        task = (
+            {place - 1} if place and cells[place - 1].kind == "markdown" and not cells[place - 1].is_answer else set()
+        )
+        if (own | task).isdisjoint(found):
+            unseen.add(cells[place].grade_id)
+            gone |= own
+    rest = [place for place in labelled + answers if place not in gone]
+    return unseen if rest and sum(place in found for place in rest) >= 0.8 * len(rest) else set()
 
 
 def _is_shuffled(matching: Matching) -> bool:

@@ -81,6 +81,11 @@ class Engine:
             if question.notebook == name and (question.id in audit.only or not audit.only):
                 kinds.setdefault(type(question), []).append(question)
         items = [item for kind, questions in kinds.items() for item in kind.grade(questions, work)]
+        unseen = {q.id for each in kinds.values() for q in each if set() < set(q.answer_cells) <= aligned.unseen}
+        for item in (item for item in items if item.id in unseen and item.score == 0 and not item.answer):
+            item.score, item.verdict, item.next_step = None, "grader-error", ""
+            item.message = _("Your notebook does not have this question. It may be from an earlier release.")
+            item.concern = "the notebook does not have it, and may be from an earlier release. Mark it, or void it"
         untouched = [(name, id) for id in sorted(aligned.untouched)]
         timed_out = any(session.timed_out for session in sessions)
         shown = autograded.with_verdicts(aligned.cells, items) if graders else autograded.with_runs(aligned.cells, runs)

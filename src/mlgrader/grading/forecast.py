@@ -9,7 +9,7 @@ from mlgrader.errors import UserError
 from mlgrader.grading.changes import Change, change_between, comparable
 from mlgrader.grading.keys import Keys
 from mlgrader.grading.submission import grade_aside
-from mlgrader.intake import Submission, collect
+from mlgrader.intake import Given, Submission, collect
 from mlgrader.questions.assignment import Assignment
 from mlgrader.questions.results import Result
 from mlgrader.records.answers import answers_in, marks_in_force
@@ -40,7 +40,8 @@ def forecast(assignment: Assignment, progress: Progress, *, trust: bool, jobs: i
 
 def _compare(week: Week, progress: Progress, *, trust: bool, jobs: int | None) -> Forecast:
     assignment, outline = week.assignment, week.outline
-    submissions = {each.person.id: each for each in collect(assignment.course, assignment.id, []).submissions}
+    given = Given(zone=week.rules.zone, groups=week.rules.policy.groups)
+    submissions = {each.person.id: each for each in collect(assignment.course, assignment.id, [], given).submissions}
     keys, earlier = Keys(assignment, outline, trust=trust), {}
     for record in week.records(list(submissions)):
         submission, grading = submissions[record.person.id], record.grading

@@ -1,10 +1,12 @@
 """`mlgrader forget`: clear a draft week of its trial submissions."""
 
 from mlgrader.course.files import remove_tree
+from mlgrader.course.state import write_state
 from mlgrader.errors import UserError
 from mlgrader.intake import Intake
-from mlgrader.intake.history import FileStore, Ledger, ledger_file, write_state
+from mlgrader.intake.history import FileStore, Ledger, ledger_file
 from mlgrader.intake.walking import walk
+from mlgrader.people.register import read_register
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.policy import POLICY_FILE
 from mlgrader.records.week import Week
@@ -27,6 +29,9 @@ def forget(assignment: Assignment) -> list[str]:
                     FileStore(course).keep(file.path.read_bytes())
             for step in ("autograded", "feedback", "submitted"):
                 remove_tree(course.folder(step, name, student))
+        register = read_register(course)
+        register.seen.pop(name, None)
+        register.save(course)
         write_state(ledger_file(course, name), Ledger())
         week.forget(students, "a draft was forgotten")
         week.receive([], Intake([]))

@@ -25,6 +25,7 @@ class Options:
     trust: bool = False
     jobs: int | None = None
     roster: Path | None = None
+    times: Path | None = None
     roster_encoding: str = "utf-8-sig"
     scheduler: str | None = None
     wanted: Callable[[str], bool] = bool
@@ -49,8 +50,9 @@ def grade(
         if options.scheduler is None:
             launcher = warm.launcher if warm else stack.enter_context(launching(source, trust=trust, secret=paths))
         from mlgrader.grading.run import Report, Run
-        from mlgrader.intake import collect
+        from mlgrader.intake import Given, collect
         from mlgrader.questions.assignment import Assignment
+        from mlgrader.records.policy import read_policy
         from mlgrader.records.week import Week
 
         stack.enter_context(course.locked())
@@ -59,8 +61,12 @@ def grade(
         stored = week.stored_outline
         if not stored and course.students(source.id):
             week.register(assignment.outline)  # This takes in nbgrader's own scores, while their files are in place.
-        intake = collect(course, source.id, paths, options.roster, options.roster_encoding)
+        policy = read_policy(course)
+        given = Given(options.roster, options.times, options.roster_encoding, policy.zone, policy.of(source.id).groups)
+        intake = collect(course, source.id, paths, given)
         if not intake.submissions:
+            if stored and week.recorded():
+                Run(week, intake, trust=trust).follow_files()
             if intake.problems:
                 week.receive([], intake)
                 return Report(week, intake)

@@ -11,12 +11,14 @@ from mlgrader.engine import Progress
 from mlgrader.grading.changes import Change, change_between, comparable
 from mlgrader.grading.keys import Keys
 from mlgrader.grading.submission import GradeAll, show_doubt
-from mlgrader.intake import Intake, Submission
+from mlgrader.intake import Intake, Problem, Submission
 from mlgrader.intake.rulings import read_rulings
 from mlgrader.pages.files import page_path, write_pages
 from mlgrader.records.folders import attempt_of
 from mlgrader.records.moves import Moves
+from mlgrader.records.policy import POLICY_FILE
 from mlgrader.records.record import Record
+from mlgrader.records.slips import slips
 from mlgrader.records.standing import Standing
 from mlgrader.records.store import BATCH, batches
 from mlgrader.records.week import Week
@@ -28,6 +30,7 @@ class Graded:
     """Without what only a feedback page shows, so that a large class fits into memory."""
     cached: bool
     page: Path
+    partners: list[str]
     change: Change | None = None
     """How the score differs from the last one for the same work."""
 
@@ -39,10 +42,15 @@ class Report:
     graded: list[Graded] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
     """Students who have scores, though nothing of theirs is in `submitted/`."""
+    slips: list[str] = field(default_factory=list)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self.intake.problems + [Problem(POLICY_FILE, slip) for slip in self.slips]
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.intake.problems) or any(each.standing.reasons for each in self.graded)
+        return bool(self.problems) or any(each.standing.reasons for each in self.graded)
 
 
 class Run:
@@ -65,7 +73,7 @@ class Run:
     ) -> Report:
         """Grade the students who are `wanted`. `workers` is entered only if anything needs grading."""
         week, intake = self._week, self._intake
-        self._follow_files()
+        self.follow_files()
         week.receive([(each.person, attempt_of(each)) for each in intake.submissions], intake)
         chosen = {each.person.id: each for each in intake.submissions if wanted(each.person.id)}
         todo = self._reuse(chosen, force=force)
@@ -82,12 +90,11 @@ class Run:
                     progress(done, len(todo))
         gone = week.update(sorted(week.recorded() - {each.person.id for each in intake.submissions}))
         withdrawn = [record.person.id for record, _standing in gone if record.attempt]
-        return Report(week, intake, [self._done[student] for student in chosen], withdrawn)
+        return Report(week, intake, [self._done[student] for student in chosen], withdrawn, slips(week))
 
-    def _follow_files(self) -> None:
+    def follow_files(self) -> None:
         moves = Moves.of(self._intake, read_rulings(self._assignment.course).aliases, self._week.recorded())
-        self._week.follow(moves)
-        for former in moves.heirs:
+        for former in self._week.follow(moves):
             for step in ("autograded", "feedback"):
                 remove_tree(self._assignment.course.folder(step, self._assignment.id, former))
 
@@ -121,7 +128,7 @@ class Run:
             before = comparable(record, record.gradings[-2] if record.gradings[1:] else None, record.attempt)
             change = change_between(before, record.result, standing.answers) if before else None
             page, is_cached = page_path(self._week, standing), cached and not record.attempt.doubt
-            self._done[record.person.id] = Graded(_in_brief(standing), is_cached, page, change)
+            self._done[record.person.id] = Graded(_in_brief(standing), is_cached, page, record.attempt.partners, change)
 
 
 def _in_brief(standing: Standing) -> Standing:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from mlgrader.course.files import copy_files, files_in, replacing, write_file
 from mlgrader.course.notebook import Cell, Notebook, UnreadableError, dump_notebook, read_notebook
@@ -23,9 +23,16 @@ def own_files(source: Source, folder: Path) -> dict[str, Path]:
 
 
 def files_for(source: Source, folder: Path) -> dict[str, Path]:
-    """List what a notebook finds beside it. As in nbgrader, the source's files replace the student's."""
+    """List what a notebook finds beside it. As in nbgrader, the source's files and folders replace the student's."""
     given = {name: path for name, path in source.data_files.items() if name not in source.students_own_files}
-    return own_files(source, folder) | given
+    taken = {*given, *(f"{name}.ipynb" for name in source.notebooks)}
+    folders = {parent for name in given for parent in _parents(name)}
+    own = own_files(source, folder).items()
+    return {name: path for name, path in own if name not in folders and taken.isdisjoint(_parents(name))} | given
+
+
+def _parents(name: str) -> list[str]:
+    return [parent.as_posix() for parent in PurePosixPath(name).parents[:-1]]
 
 
 def grade_aside(engine: Engine, submission: Submission) -> tuple[Result, dict[str, bytes]]:

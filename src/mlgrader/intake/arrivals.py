@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlgrader.course.files import short_hash
 from mlgrader.course.notebook import MAX_BYTES
 from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import FileStore, Ledger
-from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE, record_text
-from mlgrader.intake.names import short_hash, suffix
+from mlgrader.intake.lms import SECRET_FILE
+from mlgrader.intake.names import suffix
 from mlgrader.intake.reading import HEAD_BYTES, Kind, Reading, by_name, may_be_notebook, read
+from mlgrader.intake.times import TIMESTAMP_FILE, record_text
 from mlgrader.intake.walking import Found, Parts, Unpacker
 
 
@@ -87,7 +89,7 @@ class Reader:
         return Arrival(file.parts, digest, self._reading(file.name, content, digest), text)
 
     def _reading(self, name: str, content: bytes, digest: str) -> Reading:
-        if not may_be_notebook(name, content[:HEAD_BYTES]):
+        if not may_be_notebook(name, content[:HEAD_BYTES]) or name in self._handouts.given_files:
             return by_name(name, self._handouts)
         if (name, digest) not in self._readings:
             self._readings[name, digest] = read(name, content, self._handouts)

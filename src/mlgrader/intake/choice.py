@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import tzinfo
 
 from mlgrader.course.notebook import parse_notebook
-from mlgrader.intake.attempts import Attempt, attempts_of, latest
+from mlgrader.intake.attempts import Attempt, attempts_of, latest, stated_time
 from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry, FileStore
-from mlgrader.intake.identity import Student
 from mlgrader.intake.names import bare
-from mlgrader.intake.outcome import Problem
+from mlgrader.intake.outcome import Notes, Problem
 from mlgrader.intake.reading import Kind
 from mlgrader.intake.rulings import Commands, Ruling
 from mlgrader.intake.scripts import parse_export
+from mlgrader.intake.students import Student
 from mlgrader.intake.work import Work, work_in
 from mlgrader.language import _
 
@@ -25,7 +26,8 @@ class Choice:
 
     notebooks: dict[str, Attempt] = field(default_factory=dict)
     helpers: dict[str, Entry] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    stated_time: str = ""
+    notes: Notes = field(default_factory=Notes)
     doubts: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
@@ -42,10 +44,11 @@ class Chooser:
     rulings: dict[str, Ruling]
     commands: Commands
     keeps_helpers: bool
+    zone: tzinfo | None
 
-    def choose(self, student: Student) -> Choice:
-        choice = Choice(notes=list(student.notes))
-        history = attempts_of(student.owners)
+    def choose(self, student: Student, stated_times: list[tuple[int, str]]) -> Choice:
+        choice = Choice(notes=Notes(instructor=list(dict.fromkeys(student.remarks))), doubts=list(student.doubts))
+        history = attempts_of(student.entries, self.zone)
         attempts = self._since_by_hand(history, choice)
         copies: dict[str, list[Attempt]] = defaultdict(list)
         for attempt in attempts:
@@ -69,7 +72,8 @@ class Chooser:
             names = ", ".join(attempt.entry.file for attempt in others[:5])
             choice.doubts.append(f"No notebook was handed in, only {names}. Ask for the .ipynb file.")
         if choice.notebooks:
-            choice.notes += [_("{name} was not handed in.").format(name=f"{stem}.ipynb") for stem in absent]
+            choice.notes.student += [_("{name} was not handed in.").format(name=f"{stem}.ipynb") for stem in absent]
+            choice.stated_time = stated_time(choice.newest, history, stated_times)
         return choice
 
     def _stem(self, attempt: Attempt) -> str:
@@ -104,6 +108,13 @@ class Chooser:
         one_content = len({each.entry.content for each in open_rivals}) == 1
         blanks = [each for each in open_rivals if not one_content and each is not chosen and self._work(each).blank]
         best = latest([each for each in open_rivals if each not in blanks] or blanks)
+        # As in nbgrader, the file with the exact name counts among those that lie in its own folder.
+        exact = [each for each in best if each.entry.claim.by == "submitted" and each.entry.name == f"{stem}.ipynb"]
+        if len(exact) == 1 and chosen not in best:
+            passed = [each for each in best if not self._same_work(exact[0], each)]
+            note = _("{name} was not graded, since {counted} has the assignment's own name.")
+            choice.notes.student += [note.format(name=each.entry.name, counted=f"{stem}.ipynb") for each in passed]
+            best, rivals = exact, [each for each in rivals if each not in passed]
         winner = min(
             best, key=lambda each: (each.entry.reading.kind is not Kind.NOTEBOOK, bare(each.entry.name) != stem)
         )
@@ -113,7 +124,7 @@ class Chooser:
         choice.notebooks[stem] = winner
         self._describe(stem, winner, choice)
         if winner is chosen and len(rivals) > 1:
-            choice.notes.append(_("The instructor chose {name} to be graded.").format(name=winner.entry.name))
+            choice.notes.student.append(_("The instructor chose {name} to be graded.").format(name=winner.entry.name))
         for loser in rivals:
             if loser is not winner:
                 self._explain(loser, winner, loser in blanks and winner not in blanks, winner is chosen, choice)
@@ -146,31 +157,20 @@ class Chooser:
     def _rivalry(self, rivals: list[Attempt]) -> str:
         shown = rivals[:6]
         names = ", ".join(self.commands.name(each.entry) for each in shown) + (", ..." if rivals[6:] else "")
-        if len({each.owner.handle for each in rivals}) > 1:
-            commands = " and ".join(self.commands.choose(each.entry, "ID") for each in shown)
-            return (
-                f"Different files share only a typed name: {names}. If they are different people's, say whose each is: "
-                f"{commands}. If they are one person's, run it without --student for the file that counts."
-            )
         commands = " or ".join(self.commands.choose(each.entry) for each in shown)
         hint = " If their folder holds a whole class, give that folder as the path." if rivals[2:] else ""
         return f"Different worked copies, and no time to tell the later: {names}. Say which counts: {commands}.{hint}"
 
     def _describe(self, stem: str, attempt: Attempt, choice: Choice) -> None:
         entry = attempt.entry
-        if attempt.owner.fits:
-            choice.doubts.append(
-                f"{entry.file} could be from {' or '.join(attempt.owner.fits)} on the roster, or from a namesake. "
-                f"Say whose it is: {self.commands.choose(entry, 'ID')}."
-            )
         if entry.reading.is_python:
-            choice.notes.append(_("{name} is a Python file, and was graded as a notebook.").format(name=entry.name))
+            choice.notes.routine.append(f"{entry.name} is a Python file, and was graded as a notebook.")
         elif entry.name != f"{stem}.ipynb":
-            choice.notes.append(_("{name} was graded as {notebook}.").format(name=entry.name, notebook=f"{stem}.ipynb"))
+            choice.notes.routine.append(f"{entry.name} was graded as {stem}.ipynb.")
         if entry.claim.late:
-            choice.notes.append(_("Canvas marked this submission as late."))
+            choice.notes.routine.append("Canvas marked this submission as late.")
         if entry.claim.stamp.strip() and not attempt.time:
-            reason = "The timestamp.txt beside it holds no time, so it counts as on time. Correct that file."
+            reason = "The timestamp.txt beside it holds no time, so when it came is not known. Correct that file."
             choice.problems.append(Problem(entry.file, reason))
 
     def _explain(self, loser: Attempt, winner: Attempt, is_blank: bool, is_ruled: bool, choice: Choice) -> None:
@@ -182,7 +182,7 @@ class Chooser:
         elif is_blank:
             self._pass_over(loser, "holds no answers", choice)
             if loser.came_with(winner):
-                choice.notes.append(_("{name} holds no answers, so {counted} was graded.").format(**names))
+                choice.notes.student.append(_("{name} holds no answers, so {counted} was graded.").format(**names))
         elif is_ruled:
             self._pass_over(loser, "another file was chosen", choice)
         elif not winner.is_later(loser):
@@ -190,9 +190,9 @@ class Chooser:
         else:
             self._pass_over(loser, f"an earlier attempt; {self.commands.choose(loser.entry)} would count it", choice)
             if max(loser.runs) > max(winner.runs):
-                choice.notes.append(_("An earlier attempt came again, and the newer one stays."))
-            else:
-                choice.notes.append(_("This attempt replaces an earlier one."))
+                choice.notes.routine.append("An earlier attempt came again, and the newer one stays.")
+            elif (note := "This attempt replaces an earlier one.") not in choice.notes.routine:
+                choice.notes.routine.append(note)
 
     def _judge_unusable(self, attempt: Attempt, absent: list[str], choice: Choice) -> None:
         """Judge a file that cannot be graded. It stops the score if it may stand for a notebook with no later copy."""
@@ -206,7 +206,7 @@ class Chooser:
         elif is_needed or any(attempt.outdates(each) or not attempt.came_with(each) for each in counted):
             self._hold(attempt, reading.cause, choice)
         elif reading.kind in (Kind.DAMAGED, Kind.REFUSED):
-            choice.notes.append(_("{name} could not be read, and was left out.").format(name=entry.name))
+            choice.notes.student.append(_("{name} could not be read, and was left out.").format(name=entry.name))
             reason = f"It {reading.cause}. The rest was graded; {self.commands.ignore(entry)} accepts that."
             choice.problems.append(Problem(entry.file, reason))
         else:

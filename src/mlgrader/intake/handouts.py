@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlgrader.course.files import LITTER, files_in, short_hash
 from mlgrader.course.notebook import Cell, Notebook, UnreadableError, read_notebook
 from mlgrader.course.settings import Course
 from mlgrader.course.stubs import without_solution
 from mlgrader.course.template import hidden_regions
 from mlgrader.errors import UserError
-from mlgrader.intake.names import WeekNames, short_hash
+from mlgrader.intake.names import WeekNames
 
 _DEFINITION = re.compile(r"\n(?:def +|class +|(?=\w++ *=[^=]))(\w+)")
 _SHORTEST_LINE = 12
@@ -69,9 +70,11 @@ class Handouts:
         for handout in self.all:
             weeks.setdefault(handout.week, []).append(handout.stem)
         self.names = WeekNames(weeks)
-        self.digest = short_hash(
-            [(each.week, each.stem, [cell.source for cell in each.given + each.answers]) for each in self.all]
-        )
+        files = files_in(course.folder("source", week), LITTER, links=True) if week else {}
+        self.given_files = {path.name for path in files.values()} - {f"{stem}.ipynb" for stem in self.own}
+        """The names of the source's other files, which students may hand back."""
+        texts = [(each.week, each.stem, [cell.source for cell in each.given + each.answers]) for each in self.all]
+        self.digest = short_hash(texts, sorted(self.given_files))
         self._uses = Counter(
             trait
             for handout in self.all
@@ -79,8 +82,13 @@ class Handouts:
         )
 
     def identify(self, notebook: Notebook, file_name: str) -> Handout | None:
-        """Find the handout that shares most with a notebook, if any shares enough. The file name only breaks a tie."""
-        traits = Traits.of(notebook.cells)
+        """Find the handout that shares most with a notebook, if any shares enough.
+
+        As in nbgrader, a file with the exact name of this week's is that one, unless it has less than half its text.
+        """
+        traits, named = Traits.of(notebook.cells), self.own.get(file_name.removesuffix(".ipynb"))
+        if named and (not named.answers or any(_share(each.lines, traits.lines) >= 0.5 for each in named.editions)):
+            return named
 
         def rank(handout: Handout) -> tuple[tuple[float, float], bool, bool]:
             likeness = max(self._likeness(traits, edition) for edition in handout.editions)

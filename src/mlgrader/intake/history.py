@@ -2,21 +2,17 @@
 
 import hashlib
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
-from mlgrader.course.files import write_file
+from mlgrader.course.files import short_hash, write_file
 from mlgrader.course.settings import Course
+from mlgrader.course.state import VERSION, read_state
 from mlgrader.errors import UserError
 from mlgrader.intake.lms import Claim
-from mlgrader.intake.names import short_hash
 from mlgrader.intake.reading import Reading
-from mlgrader.intake.roster import Member
 from mlgrader.intake.work import Work
-
-VERSION = 1
-_ROSTER_FILE = "roster.json"
+from mlgrader.people.roster import Member
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -59,16 +55,23 @@ class Folder(msgspec.Struct, omit_defaults=True):
     is_new: bool = False
 
 
+class Times(msgspec.Struct):
+    """A table of hand-in times. It speaks of the files that had come by its `run`."""
+
+    run: int
+    rows: list[tuple[Member, str]]
+
+
 class Ledger(msgspec.Struct):
     version: int = VERSION
     run: int = 0
     catalogue: str = ""
     """A hash of the course's notebooks, by which the entries were read."""
-    roster: list[Member] = []
     entries: dict[str, Entry] = {}
     folders: dict[str, Folder] = {}
     applied: list[str] | None = None
     """The digests of the rulings that the folders follow, if they are known."""
+    times: list[Times] = []
 
     def record(self, entries: list[Entry]) -> None:
         """Note that these files came together."""
@@ -127,40 +130,3 @@ def ledger_file(course: Course, week: str) -> Path:
 
 def read_ledger(course: Course, week: str) -> Ledger:
     return read_state(ledger_file(course, week), Ledger)
-
-
-class _LastRoster(msgspec.Struct):
-    version: int = VERSION
-    members: list[Member] = []
-
-
-def last_roster(course: Course) -> list[Member]:
-    """Return the roster that was given last, for any week."""
-    return read_state(course.state / _ROSTER_FILE, _LastRoster).members
-
-
-def remember_roster(course: Course, members: list[Member]) -> None:
-    write_state(course.state / _ROSTER_FILE, _LastRoster(members=members))
-
-
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-State = TypeVar("State", bound=msgspec.Struct)
-
-
-def read_state(path: Path, kind: type[State]) -> State:
-    if not path.exists():
-        return kind()
-    content = path.read_bytes()
-    try:
-        if msgspec.json.decode(content, type=_Versioned).version != VERSION:
-            raise UserError(f"{path} was written by another version of mlgrader. Upgrade mlgrader.")
-        return msgspec.json.decode(content, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path} is damaged ({error}). Restore it, or delete it to start its record afresh.") from error
-
-
-def write_state(path: Path, state: msgspec.Struct) -> None:
-    write_file(path, msgspec.json.format(msgspec.json.encode(state), indent=1) + b"\n")

@@ -1,269 +1,180 @@
-"""Whose each file is. A name that a student typed never outweighs a folder, an LMS or the roster."""
+"""Whose each file is. Where the evidence agrees, it is that person's; where it does not, it is in dispute."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from mlgrader.intake.directory import Directory
+from mlgrader.intake.evidence import Clue, Evidence, clues_in, clues_in_names, is_borne_out, narrowed
+from mlgrader.intake.groups import Groups
 from mlgrader.intake.history import Entry
 from mlgrader.intake.lms import Claim
-from mlgrader.intake.names import fold, safe_name, words
-from mlgrader.intake.outcome import Person
-from mlgrader.intake.reading import Kind
-from mlgrader.intake.roster import Member
+from mlgrader.intake.names import WeekNames
+from mlgrader.intake.parcels import Parcel, parcels_of
 from mlgrader.intake.rulings import Ruling
-from mlgrader.language import _
+from mlgrader.intake.verdicts import Verdict, adopt_neighbours, guard_known_work, keep_accounts_apart, share_group_work
+from mlgrader.people.names import fold, is_full_name, name_key, pieces, safe_name, same_name
+from mlgrader.people.register import People
+from mlgrader.people.roster import Member
 
-Account = tuple[str, str, str]
-
-
-@dataclass(frozen=True)
-class Owner:
-    """Whose a file is. It replaces only files of the same `handle`: none if surely the student's, else its own name.
-
-    `fits` lists the people on the roster who may be meant, when there are several. `matched` is a folder's or an LMS's
-    name that is not on the roster, where a typed name or id was.
-    """
-
-    id: str
-    name: str = ""
-    lms_id: str = ""
-    is_typed: bool = False
-    handle: str = ""
-    fits: tuple[str, ...] = ()
-    matched: str = ""
+_USUAL = 3
+"""So many senders with the same words in their files' names show that those are nobody's name."""
 
 
 @dataclass
-class Student:
-    person: Person
-    member: Member | None
-    owners: list[tuple[Entry, Owner]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Attribution:
-    """Each student's files, and the `unattributed` ones of no known student, each with any student that it claims."""
-
-    students: dict[str, Student] = field(default_factory=dict)
-    unattributed: list[tuple[Entry, str]] = field(default_factory=list)
-
-
 class Identifier:
-    def __init__(self, directory: Directory, aliases: Mapping[str, str], rulings: Mapping[str, Ruling]) -> None:
-        self._directory = directory
-        self._aliases = aliases
-        self._rulings = rulings
-        self._spellings: dict[str, str] = {}
-        self._members: dict[str, Member] = {}
-        self._ids: dict[Member, str] = {}
+    people: People
+    roster: Mapping[str, Member]
+    """This week's rows, by id."""
+    groups: Groups
+    weeks: WeekNames
+    rulings: Mapping[str, Ruling]
+    earlier: Mapping[str, str]
+    """Whose each entry was after the last run."""
+    _accounts: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def attribute(self, entries: Mapping[str, Entry], folders: Iterable[str], *, helpers: bool) -> Attribution:
-        """Settle whose each entry is. `folders` are students' folders that others made in `submitted/`: ids to keep."""
-        self._enrol(list(folders))
-        accounts: dict[Account, list[str]] = defaultdict(list)
-        for key, entry in entries.items():
-            accounts[_account(entry)].append(key)
-        owners = self._by_account({account: [entries[key] for key in keys] for account, keys in accounts.items()})
-        owned = {key: owner for account, keys in accounts.items() if (owner := owners[account]) for key in keys}
-        for keys in accounts.values():
-            self._apply_rulings({key: entries[key] for key in keys}, owned)
-        loose = {key: entry for key, entry in entries.items() if entry.claim.by == "file"}
-        owned |= _by_neighbours(loose, owned, self._rulings, helpers)
-        return self._gather(entries, owned)
+    def attribute(self, entries: dict[str, Entry], *, helpers: bool) -> list[Verdict]:
+        """Give a verdict on every entry. With `helpers`, loose files other than notebooks count too."""
+        self._participants = {row.participant: id for id, row in self.roster.items() if row.participant}
+        parcels = parcels_of(entries)
+        senders = {(each.claim.by, each.claim.account, each.claim.name) for each in parcels}
+        self._namesakes = Counter((by, name_key(name)) for by, _account, name in senders)
+        uses = Counter(piece for name in {name for *_, name in senders} for piece in set(map(fold, pieces(name))))
+        self._usual = {piece for piece, count in uses.items() if count >= _USUAL}
+        ruled = [verdict for parcel in parcels for verdict in self._ruled(parcel)]
+        parcels = [parcel for parcel in parcels if parcel.entries]
+        # An account or a folder makes a student before a notebook can, so that what is typed is tested against them.
+        for parcel in sorted((each for each in parcels if each.claim.by != "file"), key=lambda p: not p.claim.is_lms):
+            self._enrol(parcel)
+        in_order = sorted(parcels, key=lambda parcel: (parcel.claim.by == "file") * (2 - bool(parcel.typed)))
+        verdicts = ruled + [self._judge(parcel) for parcel in in_order]
+        keep_accounts_apart(verdicts)
+        share_group_work(verdicts, self.groups)
+        guard_known_work(verdicts)
+        adopt_neighbours(verdicts, helpers=helpers)
+        return sorted(verdicts, key=lambda verdict: verdict.parcel.since)
 
-    def _enrol(self, folders: list[str]) -> None:
-        for student in folders:
-            self._spellings[student] = student
-            self._spellings.setdefault(fold(student), student)
-        for student in sorted(folders, key=lambda student: not self._directory.by("id", fold(student))):
-            if len(found := self._directory.find(student)) == 1 and fold(student) not in self._aliases:
-                self._ids.setdefault(next(iter(found)), student)
-        for member in self._directory.members:
-            self._members[self._ids.setdefault(member, self._spelt(member.id))] = member
+    def _ruled(self, parcel: Parcel) -> list[Verdict]:
+        """Take the files that a person gave to students out of a parcel. The rest follow if all its notebooks go."""
+        given: dict[tuple[str, ...], dict[str, Entry]] = defaultdict(dict)
+        for key in [key for key in parcel.entries if key in self.rulings and self.rulings[key].student]:
+            given[tuple(map(self._student_called, self.rulings[key].students))][key] = parcel.entries.pop(key)
+        if len(given) == 1 and not parcel.attempts:
+            next(iter(given.values())).update(parcel.entries)
+            parcel.entries = {}
+        for students in given:
+            self.groups.add(students)
+        return [
+            Verdict(Parcel(parcel.claim, entries, parcel.typed), Evidence([], self.people), students, is_ruled=True)
+            for students, entries in given.items()
+        ]
 
-    def _spelt(self, name: str) -> str:
-        """Return a name's first seen spelling. `Minji` and `minji` are one student: one folder on macOS and Windows."""
-        student = safe_name(name)
-        return self._spellings.get(student) or self._spellings.setdefault(fold(student), student)
+    def _student_called(self, name: str) -> str:
+        found = self.people.meant(name)
+        return min(found) if len(found) == 1 else self.people.add(Member(safe_name(name)))
 
-    def _named(self, student: str) -> str:
-        """Return the id of a student whom a person named in a ruling."""
-        found = self._directory.by_id(student) or self._directory.by_name(student)
-        return self._ids[next(iter(found))] if len(found) == 1 else self._spelt(student)
-
-    def _by_account(self, accounts: Mapping[Account, list[Entry]]) -> dict[Account, Owner | None]:
-        """Find each account's owner, by the roster first. A name alone never gives one person to two accounts."""
-        claims = {account: entries[-1].claim for account, entries in accounts.items()}
-        listed = {account: self._listed(claim) for account, claim in claims.items()}
-        namesakes = _shared((claim.by, fold(claim.name)) for claim in claims.values() if claim.is_lms)
-        typed = {account: self._typed(entries, listed[account][0]) for account, entries in accounts.items()}
-        sure = {
-            account: next(iter(found))
-            for account, (found, by_number) in listed.items()
-            if len(found) == 1 and (by_number or (account[0], fold(claims[account].name)) not in namesakes)
-        }
-        unsure = [account for account in accounts if account not in sure and claims[account].by != "file"]
-        taken = set(sure.values()) | _shared(member for account in unsure for member in typed[account])
-        owners: dict[Account, Owner | None] = {}
-        for account, claim in claims.items():
-            entry, candidates = accounts[account][-1], listed[account][0]
-            name = _own_name(entry, (claim.by, fold(claim.name)) in namesakes)
-            if claim.by == "submitted":
-                owner = self._owner(entry, name, set())
-            elif account in sure:
-                owner = self._owner(entry, name, candidates)
-            elif claim.by == "file":
-                owner = _by_typed_name(self._owner(entry, name, typed[account] or candidates), entry)
-            elif len(typed[account]) == 1 and not typed[account] & taken:
-                owner = self._owner(entry, name, typed[account])
-                owner = owner and replace(owner, matched=name)
-            else:
-                owner = self._owner(entry, name, candidates, is_doubtful=True)
-            owners[account] = owner
-        return owners
-
-    def _owner(self, entry: Entry, name: str, members: set[Member], *, is_doubtful: bool = False) -> Owner | None:
-        """Make an entry's owner: by an alias, else by the roster if just one person fits, else by the name itself."""
-        claim = entry.claim
-        fits = tuple(sorted(self._ids[member] for member in members))
-        if len(fits) == 1 and not is_doubtful:
-            student, fits = fits[0], ()
+    def _enrol(self, parcel: Parcel) -> None:
+        """Make a student of an account or a folder that is nobody known. A folder may bear a nickname."""
+        claim, evidence = parcel.claim, self._evidence(parcel)
+        has_namesake = self._namesakes[claim.by, name_key(claim.name)] > 1
+        fits = (evidence.of("account") if claim.is_lms else evidence).mentioned
+        if claim.by == "moodle" and has_namesake and not self._alias_of(claim):  # The name alone tells nothing.
+            typists = {id for _name, text in parcel.typed for id in self.people.by("typed_id", text)}
+            fits &= self.people.listed | typists | {self._accounts.get(claim.sender, "")}
+        if fits or self.groups.called(claim.name):
+            return
+        if claim.is_lms:
+            student = self._accounts[claim.sender] = self.people.add(member_of(claim, has_namesake=has_namesake))
+        elif claim.name:
+            student = self.people.add(Member(safe_name(claim.name)))
         else:
-            student = name and self._spelt(name)
-        if ruled := self._aliases.get(fold(name)) or self._aliases.get(fold(student)):
-            student, fits = self._named(ruled), ()
-        shown = claim.name if claim.is_lms and claim.by != "canvas" else entry.reading.typed_name
-        lms_id = claim.account if claim.by in ("canvas", "blackboard") else ""
-        return Owner(student, shown, lms_id, fits=fits) if student else None
+            return
+        if typed := self.typed_by(student, parcel):
+            self.people.add(typed)
 
-    def _listed(self, claim: Claim) -> tuple[set[Member], bool]:
-        """Return whom the roster has for a claim, and whether by a number rather than a name."""
-        directory = self._directory
-        if claim.by == "canvas":
-            found = directory.by("lms_id" if directory.has_lms_ids else "id", claim.account)
-            if found or directory.has_lms_ids:
-                return found, True
-        if claim.by == "moodle" and (found := directory.by("participant", claim.account)):
-            return found, True
-        if claim.by == "blackboard" and (found := directory.find(claim.account)):
-            return found, True
-        return directory.find(claim.name), False
+    def _evidence(self, parcel: Parcel) -> Evidence:
+        return Evidence([*self._account(parcel.claim), *clues_in_names(parcel, self.people, self.weeks)], self.people)
 
-    def _typed(self, entries: list[Entry], listed: set[Member]) -> set[Member]:
-        """Return whom the roster has for what was last typed, among those that the claim allows."""
-        reading = next((entry.reading for entry in reversed(entries) if entry.reading.typed), None)
-        if not reading:
-            return set()
-        by_id, by_name = self._directory.by_id(reading.typed_id), self._directory.find(reading.typed_name)
-        found = (by_id & by_name) or (by_id | by_name)
-        return found & listed if listed else found
+    def _account(self, claim: Claim) -> list[Clue]:
+        """Look an account up by its own kind of number, and by its name."""
+        people, account = self.people, claim.account
+        if claim.by == "submitted":
+            return [Clue("account", claim.name, frozenset([people.alias(claim.name) or claim.name]), is_id=True)]
+        if not claim.is_lms or self.groups.called(claim.name):
+            return []
+        if own := self._accounts.get(claim.sender) or self._alias_of(claim):
+            return [Clue("account", claim.name or account, frozenset([own]), is_id=claim.by != "moodle")]
+        found = people.identified(account) if claim.by == "blackboard" else people.by("lms_id", account)
+        if claim.by == "moodle":  # The number may be a group's, or from another assignment, so the name must agree.
+            id = self._participants.get(account)
+            found = {id} if id and (claim.is_anonymous or same_name(claim.name, self.roster[id].name)) else set()
+        clues = [Clue("account", account, frozenset(found), is_id=True)] if found else []
+        if claim.is_anonymous or not claim.name:
+            return clues
+        named = people.named(claim.name, loosely=claim.by == "canvas")
+        if claim.by == "canvas" and not found:
+            named = {id for id in named if not people.members[id].lms_id}
+        if not named and re.search(r"\d{5}", claim.name):
+            return clues + list(clues_in("account", claim.name, people, people.listed))
+        return [*clues, Clue("account", claim.name, frozenset(named))]
 
-    def _apply_rulings(self, entries: Mapping[str, Entry], owned: dict[str, Owner]) -> None:
-        """Give files to the students that rulings name. Other files follow if all the notebooks go to one student."""
-        moved = {
-            key: self._named(self._aliases.get(fold(ruling.student), ruling.student))
-            for key in entries
-            if (ruling := self._rulings.get(key)) and ruling.student
-        }
-        staying = [entry for key, entry in entries.items() if key not in moved]
-        if len(set(moved.values())) == 1 and not any(entry.reading.is_attempt for entry in staying):
-            moved = dict.fromkeys(entries, min(moved.values()))
-        for key, student in moved.items():
-            owned[key] = replace(owned[key], fits=()) if key in owned and owned[key].id == student else Owner(student)
+    def _judge(self, parcel: Parcel) -> Verdict:
+        claim, evidence = parcel.claim, self._evidence(parcel)
+        if claim.by == "file" and not evidence.pointing:
+            name = next((name or id for name, id in parcel.typed), claim.name)
+            if not name or (self.people.listed and not parcel.typed and not parcel.is_gradable):
+                return Verdict(parcel, evidence)
+            if not self.groups.called(claim.name):
+                stated = [*(name for name, _id in parcel.typed), claim.name * is_full_name(claim.name)]
+                self.people.add(Member(safe_name(name), next(filter(None, stated), "") if parcel.typed else name))
+                evidence = self._evidence(parcel)
+        if group := self.groups.called(claim.name) if claim.by != "submitted" else ():
+            is_theirs = all(not clue.fits.isdisjoint(group) for clue in evidence.pointing)
+            doubt = "" if is_theirs or self._is_chosen(parcel) else f"{claim.name} is a group; {evidence}"
+            return Verdict(parcel, evidence, group, doubt, is_groups=True)
+        fits, is_confirmed = evidence.common, claim.by == "submitted" or self._is_chosen(parcel)
+        if is_confirmed:
+            fits = fits or evidence.of("account").common or evidence.of("place").common
+        fits = self._as_before(narrowed(fits, parcel, self.people), parcel)
+        if len(fits) != 1 or (not is_confirmed and evidence.objections(min(fits), self._usual)):
+            return Verdict(parcel, evidence, tuple(sorted(fits or evidence.mentioned)), str(evidence))
+        if typed := self.typed_by(min(fits), parcel):
+            self.people.add(typed)
+        return Verdict(
+            parcel, evidence, (min(fits),), is_vouched_for=self._is_chosen(parcel) or bool(self._alias_of(claim))
+        )
 
-    def _gather(self, entries: Mapping[str, Entry], owned: Mapping[str, Owner]) -> Attribution:
-        sure = {owner.id for owner in owned.values() if not owner.is_typed}
-        known = {(owner.id, entries[key].content) for key, owner in owned.items() if not owner.handle}
-        result = Attribution()
-        for key, entry in entries.items():
-            owner = owned.get(key)
-            if owner and owner.handle and owner.id in sure:
-                if key in self._rulings or (owner.id, entry.content) in known:
-                    owner = replace(owner, handle="")
-                elif fold(entry.reading.typed) not in self._aliases:
-                    result.unattributed.append((entry, owner.id))
-                    continue
-            if owner:
-                student = result.students.setdefault(owner.id, Student(Person(owner.id), self._members.get(owner.id)))
-                student.owners.append((entry, owner))
-            else:
-                result.unattributed.append((entry, ""))
-        for student in result.students.values():
-            self._describe(student)
-        return result
+    def _is_chosen(self, parcel: Parcel) -> bool:
+        return not self.rulings.keys().isdisjoint(parcel.entries)
 
-    def _describe(self, student: Student) -> None:
-        member = student.member or Member("")
-        owners = [owner for _entry, owner in reversed(student.owners)]
-        name = member.name or next((owner.name for owner in owners if owner.name), "")
-        lms_id = member.lms_id or next((owner.lms_id for owner in owners if owner.lms_id), "")
-        student.person = Person(student.person.id, name, member.email, lms_id)
-        if matched := next((owner.matched for owner in owners if owner.matched), ""):
-            note = _("{name} was matched to the roster by what is typed in the notebook.")
-            student.notes.append(note.format(name=matched))
-        if self._directory.members and not student.member:
-            student.notes.append(_("This student is not on the roster."))
+    def _alias_of(self, claim: Claim) -> str | None:
+        return self.people.alias(member_of(claim, has_namesake=True).id) if claim.is_lms else None
 
+    def _as_before(self, fits: set[str], parcel: Parcel) -> set[str]:
+        """A namesake who joins in a later week does not unsettle what was clear."""
+        owner = {self.earlier.get(key, "") for key in parcel.entries} & fits
+        return owner if len(owner) == 1 and owner == fits & self.roster.keys() else fits
 
-def _account(entry: Entry) -> Account:
-    """Return a key that groups the files which are one student's for certain."""
-    claim = entry.claim
-    if claim.by == "file":
-        return claim.by, claim.name or entry.file, f"{entry.reading.typed_name}\n{entry.reading.typed_id}"
-    return claim.by, "" if claim.is_lms else claim.name, claim.account
+    def typed_by(self, student: str, parcel: Parcel) -> Member | None:
+        """Return what a student on no roster has typed, if their own name or id shows that it is not a copy's."""
+        people = self.people
+        if student in people.listed or len(parcel.typed) != 1 or parcel.claim.is_anonymous:
+            return None
+        ((name, id),) = parcel.typed
+        own = (parcel.claim.name, student, people.members[student].name)
+        if (
+            not any(is_borne_out(each, name, id) for each in own)
+            or people.identified(id) - {student}
+            or people.alias(name)
+        ):
+            return None
+        return Member(student, typed_name=name, typed_id=id)
 
 
-def _own_name(entry: Entry, has_namesake: bool) -> str:
-    """Return a student's id without a roster. Moodle's number changes with each assignment, so it is a last resort."""
-    claim = entry.claim
-    if claim.by == "canvas" or (claim.by == "moodle" and has_namesake):
-        return f"{claim.name}_{claim.account}".lstrip("_")
+def member_of(claim: Claim, *, has_namesake: bool) -> Member:
+    """Make the student of an account that is on no roster. Moodle's number is a last resort: it is one week's."""
     if claim.by == "blackboard":
-        return claim.account
-    return (entry.reading.typed if claim.by == "file" else "") or claim.name
-
-
-def _by_typed_name(owner: Owner | None, entry: Entry) -> Owner | None:
-    """Mark a loose file's owner as resting on what was typed: on that alone, unless the file's name agrees."""
-    reading = entry.reading
-    if not owner or not reading.typed:
-        return owner
-    names = {"".join(words(name)) for name in (owner.id, reading.typed_name, reading.typed_id)} - {""}
-    agrees = "".join(words(entry.claim.name)) in names
-    return replace(owner, is_typed=True, handle="" if agrees else fold(entry.claim.name) or entry.file)
-
-
-def _by_neighbours(
-    loose: Mapping[str, Entry], owned: Mapping[str, Owner], rulings: Mapping[str, Ruling], helpers: bool
-) -> dict[str, Owner]:
-    """Give each loose file without a typed name to the one student who typed theirs in a file of the same name.
-
-    So a damaged resubmission stays its student's. A file named for nobody goes with the only student in its folder,
-    unless it could be another student's copy of the same notebook.
-    """
-    by_name: dict[str, set[Owner]] = defaultdict(set)
-    by_folder: dict[str, list[tuple[Entry, Owner]]] = defaultdict(list)
-    for key, entry in loose.items():
-        if owner := owned.get(key):
-            by_folder[entry.claim.account].append((entry, owner))
-            if entry.reading.typed:
-                by_name[fold(entry.claim.name) or entry.file].add(owner)
-    adopted = {}
-    for key, entry in loose.items():
-        reading = entry.reading
-        if reading.typed or (key in rulings and key in owned):
-            continue
-        owners = by_name[fold(entry.claim.name) or entry.file] if entry.claim.name or not reading.is_gradable else set()
-        if not entry.claim.name and (reading.is_gradable or (helpers and reading.kind is Kind.OTHER)):
-            beside = [pair for pair in by_folder[entry.claim.account] if set(pair[0].runs) & set(entry.runs)]
-            if not any(other.reading.stem == reading.stem for other, _owner in beside):
-                owners = {owner for _other, owner in beside}
-        if len({owner.id for owner in owners}) == 1:
-            adopted[key] = min(owners, key=lambda owner: owner.handle)
-    return adopted
-
-
-def _shared(items: Iterable[Hashable]) -> set[Hashable]:
-    return {item for item, uses in Counter(items).items() if uses > 1}
+        return Member(safe_name(claim.account), claim.name, login=claim.account)
+    is_numbered = claim.by == "canvas" or has_namesake or claim.is_anonymous
+    id = safe_name(f"{claim.name}_{claim.account}".lstrip("_") if is_numbered else claim.name)
+    return Member(id) if claim.is_anonymous else Member(id, claim.name, lms_id=claim.account * (claim.by == "canvas"))

@@ -1,6 +1,6 @@
 """Which folders of a download are students', and which only hold other folders."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,15 +8,19 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from mlgrader.intake.arrivals import Arrival
-from mlgrader.intake.directory import Directory
 from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry
-from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE, Claim, parse_name
-from mlgrader.intake.names import bare, fold, suffix, words
+from mlgrader.intake.lms import SECRET_FILE, Claim, Upload, original_name, uploads_among
+from mlgrader.intake.names import bare, suffix
 from mlgrader.intake.reading import Kind, Reading
+from mlgrader.intake.times import TIMESTAMP_FILE
 from mlgrader.intake.walking import Parts
+from mlgrader.people.directory import Directory
+from mlgrader.people.names import fold, words
 
 COURSE_FOLDERS = {"autograded", "feedback", "graders", "release", "source"}
+MEMBERS = "members"
+"""The folder of a study group's repository that its members write to."""
 _MATERIAL = {"assets", "data", "datasets", "docs", "figures", "images", "img", "scripts", "src", "tests"}
 _CLASS_SIZE = 3
 
@@ -55,8 +59,11 @@ class Node:
 class Layout:
     """Turns the files below one path into entries, each with a claim. `ignored` collects the rest."""
 
-    def __init__(self, handouts: Handouts, directory: Directory, label: str, ignored: list[str]) -> None:
+    def __init__(self, handouts: Handouts, directory: Directory, label: str, ignored: list[str], above: Parts) -> None:
         self.ignored = ignored
+        self.repositories: set[Parts] = set()
+        """The folders that git keeps."""
+        self._above = above
         self._week = handouts.week
         self._names = handouts.names
         self._directory = directory
@@ -65,16 +72,21 @@ class Layout:
     def entries(self, arrivals: list[Arrival], name: str, *, zipped: bool = False) -> list[Entry]:
         """Turn the files below a path into entries. `name` is the path's own, and may be one student's folder."""
         root = Node.of([arrival for arrival in arrivals if not self._is_other_weeks(arrival)])
-        if lms := parse_name(name, self._names):
-            return self.students(root.below, lms[0])
+        if upload := self.upload(name):
+            return self.students(root.below, upload.claim)
         if self._is_one_student(root, self._person(name)):
-            return self.students(root.below, Claim("folder", self._person(name)))
+            return self.students(root.below, Claim("folder", self._person(name)), dated=self._is_dated(root, 0, zipped))
         return list(self._class(root, zipped))
 
-    def students(self, arrivals: list[Arrival], claim: Claim, own_names: dict[Parts, str] | None = None) -> list[Entry]:
+    def upload(self, name: str) -> Upload | None:
+        return uploads_among({name: ""}, self._names, self._directory, zipped=False).get(name)
+
+    def students(
+        self, arrivals: list[Arrival], claim: Claim, own_names: dict[Parts, str] | None = None, *, dated: bool = False
+    ) -> list[Entry]:
         """Make one student's entries, each named from the nearest folder with a notebook, as that notebook sees it."""
         homes = {arrival.parts[:-1] for arrival in arrivals if arrival.reading.is_gradable}
-        records = {arrival.parts: arrival.text for arrival in arrivals if arrival.is_record and not claim.is_lms}
+        records = {arrival.parts: arrival.text for arrival in arrivals if arrival.is_record and dated}
         entries = []
         for arrival in arrivals:
             if arrival.is_record:
@@ -89,17 +101,18 @@ class Layout:
                 next((records[(*folder, record)] for folder in folders if (*folder, record) in records), "")
                 for record in (TIMESTAMP_FILE, SECRET_FILE)
             )
-            dated = replace(claim, stamp=stamp, secret=secret) if records else claim
-            entries.append(Entry(self.label(parts), name, arrival.content, dated, arrival.reading))
+            own = replace(claim, stamp=stamp, secret=secret) if records else claim
+            entries.append(Entry(self.label(parts), name, arrival.content, own, arrival.reading))
         return _with_helpers(entries)
 
     def label(self, parts: Parts) -> str:
         return "/".join([self._label.rstrip("/"), *parts]).removeprefix("./")
 
     def _class(self, node: Node, zipped: bool) -> Iterator[Entry]:
-        yield from self._lms_entries(node)
-        loose = [file for file in node.files if not parse_name(file.name, self._names)]
-        children = [child for child in node.children.values() if not parse_name(child.name, self._names)]
+        uploads = self._uploads(node, zipped or (node.name or self._above[-1]).startswith("submissions"))
+        yield from self._lms_entries(node, uploads)
+        loose = [file for file in node.files if file.name not in uploads]
+        children = [child for child in node.children.values() if child.name not in uploads]
         templates = sum(file.reading.is_attempt and not self._names.personal(bare(file.name)) for file in loose)
         for child in children:
             alone = len(child.attempts) == len(node.attempts) - templates
@@ -111,37 +124,50 @@ class Layout:
             elif self._holds_class(child, alone=alone, wrapped=alone and (zipped or is_zip)):
                 yield from self._class(child, is_zip)
             else:
-                yield from self.students(child.below, Claim("folder", self._person(child.name)))
+                is_dated = self._is_dated(child, len(node.parts), zipped=False)
+                yield from self.students(child.below, Claim("folder", self._person(child.name)), dated=is_dated)
         for file in loose:
             name = self._names.personal(bare(file.name)) if file.reading.is_attempt else ""
             claim = Claim("file", name, self.label(node.parts))
             path = "/".join(file.parts[len(node.parts) :])
             yield Entry(self.label(file.parts), path, file.content, claim, file.reading)
 
-    def _lms_entries(self, node: Node) -> list[Entry]:
-        receipts = defaultdict(str, {file.name: file.text for file in node.files})
-        uploads: dict[Claim, list[Arrival]] = defaultdict(list)
-        own_names = {}
-        items: list[Arrival | Node] = [*node.files, *node.children.values()]
-        for item in items:
-            if lms := parse_name(item.name, self._names, receipts.__getitem__):
-                claim, own_names[item.parts] = lms
-                if isinstance(item, Node):
-                    uploads[claim] += item.below
-                elif own_names[item.parts]:
-                    uploads[claim].append(item)
-                else:
-                    self.ignored.append(f"{self.label(item.parts)}: a receipt")
-        return _with_helpers(
-            [entry for claim, files in uploads.items() for entry in self.students(files, claim, own_names)]
-        )
+    def _is_dated(self, folder: Node, depth: int, zipped: bool) -> bool:
+        """Whether nbgrader may have written a folder's `timestamp.txt`. In a zip or a repository, its student did."""
+        places = [each.parts[:-1] for each in folder.below if each.name == TIMESTAMP_FILE]
+        is_packed = zipped or any(suffix(part) == ".zip" for parts in places for part in parts[depth:])
+        return not (is_packed or folder.parts in self.repositories or MEMBERS in (*self._above, *folder.parts))
+
+    def _uploads(self, node: Node, zipped: bool) -> dict[str, Upload]:
+        texts = {file.name: file.text for file in node.files} | dict.fromkeys(node.children, "")
+        return uploads_among(texts, self._names, self._directory, zipped=zipped)
+
+    def _lms_entries(self, node: Node, uploads: dict[str, Upload]) -> list[Entry]:
+        """A file that Canvas renamed may have been called either way, so the notebook gets it under both names."""
+        originals = Counter((claim.account, original_name(claim, file)) for claim, file in uploads.values())
+        files, entries = {file.name: file for file in node.files}, []
+        sent: dict[Claim, list[Arrival]] = defaultdict(list)
+        for name, (claim, file) in uploads.items():
+            sent[claim] += node.children[name].below if name in node.children else [files[name]] if file else []
+            if not file and name not in node.children:
+                self.ignored.append(f"{self.label((*node.parts, name))}: a receipt")
+        own_names = {(*node.parts, name): upload.file for name, upload in uploads.items()}
+        for entry in (entry for claim, own in sent.items() for entry in self.students(own, claim, own_names)):
+            original = original_name(entry.claim, entry.name)
+            if original != entry.name and originals[entry.claim.account, original] == 1:
+                if suffix(original) == ".py":
+                    entry.name = original
+                elif not entry.reading.is_attempt:
+                    entries.append(replace(entry, name=original))
+            entries.append(entry)
+        return _with_helpers(entries)
 
     def _holds_class(self, node: Node, *, alone: bool, wrapped: bool) -> bool:
         """Whether a folder holds a class. That takes evidence: mistaking a student's folder would invent students."""
         name = self._person(node.name)
         if not name:
             return True
-        if self._directory.find(name):
+        if self._directory.mentioned(name):
             return False
         if self._is_download(node, alone):
             return True
@@ -152,7 +178,7 @@ class Layout:
         if len(typed) == 1 and all(attempt.reading.typed for attempt in node.attempts):
             return False
         files, folders = self._inside(node)
-        if len({member for each in files | set(folders) for member in self._directory.find(each)}) >= 2:
+        if len({member for each in files | set(folders) for member in self._directory.mentioned(each)}) >= 2:
             return True
         if not alone:
             return False
@@ -163,11 +189,12 @@ class Layout:
         return by_week >= 2 or len(named_files | set(folders)) >= enough
 
     def _is_download(self, node: Node, alone: bool) -> bool:
-        """Whether a folder is an LMS's download. One Canvas-like name, as `hw_1_2024_final.ipynb`, proves little."""
-        items: list[Arrival | Node] = [file for file in node.files if file.reading.is_attempt]
-        items += [child for child in node.children.values() if child.attempts]
-        claims = [lms[0] for item in items if (lms := parse_name(item.name, self._names))]
-        if 2 * len(claims) <= len(items):
+        """Whether a folder is an LMS's download, and not a student's with a file of such a name in it."""
+        names = [file.name for file in node.files if file.reading.is_attempt]
+        names += [child.name for child in node.children.values() if child.attempts]
+        uploads = self._uploads(node, zipped=False)
+        claims = [uploads[name].claim for name in names if name in uploads]
+        if 2 * len(claims) <= len(names):
             return False
         first = claims[0]
         looks_real = first.by != "canvas" or (len(first.account) >= 3 and first.upload >= 10_000)
@@ -180,8 +207,8 @@ class Layout:
         others = (files | set(folders)) - {fold(name)}
         if not folders and len(others) <= 1 and any(arrival.is_record for arrival in root.below):
             return True
-        if self._directory.find(name):
-            return len(others) <= 1 and not any(map(self._directory.find, others))
+        if found := self._directory.mentioned(name):
+            return len(others) <= 1 and all(self._directory.mentioned(each) <= found for each in others)
         untyped = _typed_names(root) <= {tuple(words(name))}
         return not others and untyped and any(attempt.reading.is_gradable for attempt in root.attempts)
 
@@ -207,7 +234,7 @@ class Layout:
         weeks = {week for folder in folders for week in self._names.weeks(folder)}
         if not weeks or self._week in weeks or arrival.reading.is_gradable:
             return False
-        if any(suffix(folder) == ".zip" or parse_name(folder, self._names) for folder in folders):
+        if any(suffix(folder) == ".zip" or self.upload(folder) for folder in folders):
             return False
         self.ignored.append(f"{self.label(arrival.parts)}: in the folder of {min(weeks)}")
         return True

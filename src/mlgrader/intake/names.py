@@ -1,15 +1,12 @@
-"""Names of files, folders and people: made printable, comparable, and safe on every system."""
+"""Names of files and folders, and the part of one that may stand for a person."""
 
-import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-MAX_NAME_BYTES = 120
+from mlgrader.people.names import tidy, words
 
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\[\]]|^[.\s]+|[.\s]+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
 _COPY_MARKS = re.compile(
     r"^(copy of |사본 - )+|의 사본| - (copy|복사본)| (copy|복사본)( \d+)?$|\s*\(\d{1,3}\)", re.IGNORECASE
 )
@@ -19,7 +16,10 @@ _HOLDERS = (
     "archive|assignments?|desktop|documents|downloads?|homeworks?|inbox|members|notebooks?|students|submissions?"
     r"|submitted|te?mp|untitled\d*|drive-download[\w-]*|과제|제출물?|다운로드|아카이브"
 )
-_FILLERS = r"answers?|completed?|done|final|hw|main|master|solutions?|solved|v\d{1,2}|최종|수정"
+_FILLERS = (
+    r"answers?|completed?|copy\d*|done|draft|final|fixed|hw\d{0,2}|main|master|my|new|resubmission|revised|solutions?"
+    r"|solved|v\d{1,2}|work|(?:최종|수정|완성|제출)[본용]?|숙제|실습|정답|재제출"
+)
 
 
 def decode_name(raw: bytes) -> str:
@@ -36,39 +36,6 @@ def disk_name(name: str) -> str:
     return tidy(name if name.isprintable() else decode_name(os.fsencode(name)))
 
 
-def tidy(text: str) -> str:
-    """Return the text in NFC, without what is invisible or what a terminal would act on."""
-    text = unicodedata.normalize("NFC", text)
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else " " for each in text if each.isprintable() or each.isspace())
-
-
-def fold(name: str) -> str:
-    """Normalise a name's case and spaces, so that two spellings of it are equal."""
-    return " ".join(tidy(name).casefold().split())
-
-
-def words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(name))
-
-
-def full_name(first: str, last: str) -> str:
-    """Join a given name and a family name, in Korean order if both are in Hangul."""
-    return last + first if re.fullmatch("[가-힣]+", last + first) else f"{first} {last}".strip()
-
-
-def safe_name(name: str) -> str:
-    """Make a name safe for a folder on every system. One that had to change gets a suffix, to stay distinct."""
-    name = tidy(name)
-    safe = _FORBIDDEN.sub("_", name).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
-    return name if safe == name and name else f"{safe}-{short_hash(name)[:6]}"
-
-
-def short_hash(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
-
-
 def suffix(name: str) -> str:
     return name[name.rfind(".") :].lower() if "." in name else ""
 
@@ -82,9 +49,9 @@ class WeekNames:
     """Tells the part of a name that stands for an assignment from the part that may stand for a person."""
 
     def __init__(self, stems: Mapping[str, Iterable[str]]) -> None:
-        self._marks = {week: _whole("|".join(_spellings(week))) for week in stems}
+        self._marks = {week: _whole("|".join(week_spellings(week))) for week in stems}
         names = {name for week in stems for name in (week, *stems[week])}
-        spellings = {spelling for name in names for spelling in _spellings(name)}
+        spellings = {spelling for name in names for spelling in week_spellings(name)}
         self._any_mark = _whole("|".join(sorted(spellings, key=lambda spelling: (-len(spelling), spelling))))
         topics = sorted({word for name in names for word in words(name) if not word.isdigit()})
         self._beside_mark = _whole("|".join([*topics, _HOLDERS, _FILLERS]))
@@ -94,16 +61,20 @@ class WeekNames:
         """Return the assignments that a folder is named for."""
         return set() if self.personal(name) else {week for week, mark in self._marks.items() if mark.search(name)}
 
+    def without_fillers(self, name: str) -> str:
+        """Put a comma in place of each word that stands for an assignment, a version or the like."""
+        return self._beside_mark.sub(",", self._any_mark.sub(",", name))
+
     def _personal(self, name: str) -> str:
         """Return a name's personal part: `minji` of `week1_minji_final`, none of `Week 1 homework` or `submissions`."""
         rest, marks = self._any_mark.subn("", name)
         if marks:
             rest = re.sub(r"^[\W_]+|[\W_]+$", "", self._beside_mark.sub("", bare(rest)))
             return "" if re.fullmatch(r"\d", rest) else rest
-        return "" if re.fullmatch(_HOLDERS, bare(name), re.IGNORECASE) else name
+        return name if words(_ANY_FILLER.sub("", bare(name))) or not words(name) else ""
 
 
-def _spellings(name: str) -> list[str]:
+def week_spellings(name: str) -> list[str]:
     """Make patterns for a name such as `week1-trees`: itself with any separators, `Week 01` and `1주차`."""
     spellings = [_GAP.join(words(name)) or re.escape(name)]
     if numbered := re.match(r"([^\W\d_]+)[\W_]*0*(\d+)", name):
@@ -113,3 +84,6 @@ def _spellings(name: str) -> list[str]:
 
 def _whole(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.IGNORECASE)
+
+
+_ANY_FILLER = _whole(f"{_HOLDERS}|{_FILLERS}")

@@ -1,8 +1,9 @@
 """What intake tells the rest of the engine."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
+
+import msgspec
 
 from mlgrader.intake.lms import Claim
 
@@ -30,34 +31,46 @@ class Problem:
         return f"{self.file}: {self.reason}"
 
 
+class Notes(msgspec.Struct, omit_defaults=True):
+    """What there is to say about a student's files, by who needs to read it."""
+
+    student: list[str] = []
+    instructor: list[str] = []
+    routine: list[str] = []
+    """What changes nothing for anybody, such as a file's name."""
+
+
 @dataclass(frozen=True)
 class Submission:
-    """One student's folder in `submitted/`.
-
-    `notebooks` maps a source notebook's stem to the file that counts. `timestamp` is naive UTC.
-    `held` says why a person must look before there can be a score.
-    `former_ids` are the ids under which this work stood before a roster or a ruling named its student.
-    `files` are the SHA-256 of all that the folder holds, `claims` say how they came, and `entries` are
-    the keys of the notebooks in the ledger.
-    """
+    """One student's folder in `submitted/`."""
 
     person: Person
     folder: Path
     notebooks: dict[str, Path] = field(default_factory=dict)
-    timestamp: datetime | None = None
-    notes: list[str] = field(default_factory=list)
+    """The file that counts, by its source notebook's stem."""
+    stamp: str = ""
+    """The text of the folder's `timestamp.txt`."""
+    stated_time: str = ""
+    """The time that a table gave for these files."""
+    notes: Notes = field(default_factory=Notes)
     held: str | None = None
+    """Why a person must look before there can be a score."""
+    partners: list[str] = field(default_factory=list)
+    """The other members of the group whose work it is."""
     former_ids: list[str] = field(default_factory=list)
+    """The ids under which this work stood before a roster or a ruling named its student."""
     files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of all that the folder holds."""
     claims: list[Claim] = field(default_factory=list)
     entries: list[str] = field(default_factory=list)
+    """The keys of its notebooks in the ledger."""
 
 
 @dataclass(frozen=True)
 class Owned:
-    """Whose a file is, and which source notebook. `is_given` says that `choose` has named the student."""
+    """Whose a file is, if it is anybody's, and which source notebook. `is_given` says that `choose` has named them."""
 
-    student: str
+    students: tuple[str, ...]
     notebook: str
     is_given: bool
 
@@ -71,4 +84,4 @@ class Intake:
     ignored: list[str] = field(default_factory=list)
     missing: list[Person] = field(default_factory=list)
     owners: dict[str, Owned] = field(default_factory=dict)
-    """Whose each file is, by its key in the ledger."""
+    """By each file's key in the ledger."""

@@ -1,14 +1,19 @@
 """What a file is, by its content."""
 
+import contextlib
+import json
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 
 import msgspec
+from msgspec.structs import replace
 
-from mlgrader.course.notebook import Notebook, UnreadableError, parse_notebook
+from mlgrader.course.notebook import UnreadableError, parse_notebook
 from mlgrader.intake.handouts import Handouts
-from mlgrader.intake.names import suffix, tidy
+from mlgrader.intake.names import suffix
 from mlgrader.intake.scripts import is_export, is_script, parse_export
+from mlgrader.people.names import tidy
 
 HEAD_BYTES = 4096
 
@@ -66,6 +71,8 @@ def may_be_notebook(name: str, head: bytes) -> bool:
 
 def by_name(name: str, handouts: Handouts, refusal: str = "") -> Reading:
     """Classify a file by its name, when its content is no notebook or was not read."""
+    if name in handouts.given_files:
+        return Reading(Kind.OTHER, cause="is one of the assignment's own files")
     if suffix(name) in _OTHER_ARCHIVES or name.lower().endswith(".tar.gz"):
         return Reading(Kind.DAMAGED, cause="is an archive other than a zip, and was not unpacked")
     if refusal and (_promises_notebook(name) or suffix(name) == ".zip") and "/" not in name:
@@ -83,9 +90,11 @@ def read(name: str, content: bytes, handouts: Handouts) -> Reading:
     except UnreadableError as error:
         if plain_script:
             return by_name(name, handouts)
-        return by_name(name if _promises_notebook(name) else f"{name}.ipynb", handouts, str(error))
+        damaged = by_name(name if _promises_notebook(name) else f"{name}.ipynb", handouts, str(error))
+        typed_name, typed_id = _typed(_lines_left(content))
+        return replace(damaged, typed_name=typed_name, typed_id=typed_id)
     handout = handouts.identify(notebook, name)
-    typed = _typed(notebook)
+    typed = _typed(cell.source for cell in notebook.cells if cell.kind == "code")
     if handout and handout.week == handouts.week:
         kind = Kind.SCRIPT if plain_script else Kind.EXPORT if script else Kind.NOTEBOOK
         return Reading(kind, handout.stem, "", *typed, is_python=script)
@@ -104,12 +113,19 @@ def _promises_notebook(name: str) -> bool:
     return ".ipynb" in name.lower() and suffix(name) not in _DOCUMENTS
 
 
-def _typed(notebook: Notebook) -> tuple[str, str]:
+def _lines_left(content: bytes) -> Iterable[str]:
+    """Yield the strings near the start of a damaged notebook, which may still say whose it is."""
+    for string in re.findall(rb'"(?:student_|NAME)(?:[^"\\\n]|\\.){0,500}"', content[: 2**18]):
+        with contextlib.suppress(ValueError):
+            yield json.loads(string)
+
+
+def _typed(code: Iterable[str]) -> tuple[str, str]:
     """Return the name and the id that the student typed. An empty assignment further down does not undo them."""
     typed = {}
-    for cell in notebook.cells:
-        if cell.kind == "code" and ("student_" in cell.source or "NAME" in cell.source):
-            for variable, *forms in _TYPED.findall(cell.source):
+    for source in code:
+        if "student_" in source or "NAME" in source:
+            for variable, *forms in _TYPED.findall(source):
                 value = " ".join(tidy("".join(forms)[:200]).split())
                 if not _PLACEHOLDER.fullmatch(value):
                     typed[variable] = value

@@ -4,17 +4,20 @@ import os
 import shlex
 import subprocess
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from mlgrader.course.files import short_hash
 from mlgrader.course.settings import Course
+from mlgrader.course.state import VERSION, read_state, write_state
 from mlgrader.errors import UserError
-from mlgrader.intake.history import VERSION, Entry, Ledger, read_ledger, read_state, write_state
-from mlgrader.intake.names import disk_name, fold, safe_name, short_hash, tidy
+from mlgrader.intake.history import Entry, Ledger, read_ledger
+from mlgrader.intake.names import disk_name
 from mlgrader.intake.reading import Kind
+from mlgrader.people.names import fold, safe_name, tidy
 
 
 class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -25,6 +28,12 @@ class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
     run: int
     student: str = ""
     stem: str = ""
+    partners: tuple[str, ...] = ()
+    """The other members, if the file is a group's."""
+
+    @property
+    def students(self) -> tuple[str, ...]:
+        return (self.student, *self.partners) if self.student else ()
 
     @property
     def digest(self) -> str:
@@ -50,7 +59,7 @@ def unapplied(course: Course, week: str) -> list[Ruling]:
     return [ruling for key, ruling in rulings.items() if key in ledger.entries and ruling.digest not in ledger.applied]
 
 
-def choose(course: Course, week: str, file: str, student: str = "") -> str:
+def choose(course: Course, week: str, file: str, students: Sequence[str] = ()) -> str:
     """Make a file count, and give its full name."""
     ledger = read_ledger(course, week)
     key, entry = _find(ledger, week, file)
@@ -66,11 +75,13 @@ def choose(course: Course, week: str, file: str, student: str = "") -> str:
         raise UserError(f"{entry.file} {entry.reading.cause}, so it cannot count.")
     rulings = read_rulings(course)
     earlier = rulings.files.setdefault(week, {}).pop(key, None)
-    student = safe_name(student.strip()) if student.strip() else earlier.student if earlier else ""
+    student, *partners = (
+        dict.fromkeys(tidy(each).strip() for each in students if each.strip()) or (earlier and earlier.students) or [""]
+    )
     was_ignored = earlier and earlier.action == "ignore"
     if not student and not was_ignored and not any(key in folder.entries for folder in ledger.folders.values()):
         raise UserError(f"It is not known whose {entry.file} is. Say so with --student ID.")
-    rulings.files[week][key] = Ruling("choose", entry.file, ledger.run, student, stem)
+    rulings.files[week][key] = Ruling("choose", entry.file, ledger.run, student, stem, tuple(partners))
     write_state(_file(course), rulings)
     return entry.file
 
@@ -110,16 +121,21 @@ class Commands:
         """Name an entry for a command. A path that held several contents needs the entry's key as well."""
         return f"{entry.file}@{entry.key[:6]}" if self._uses[entry.file] > 1 else entry.file
 
-    def choose(self, entry: Entry, student: str = "") -> str:
-        return self._command("choose", entry, *(["--student", student] if student else []))
+    def choose(self, entry: Entry, *students: str) -> str:
+        return _shown("choose", self._week, self._file(entry), *(word for id in students for word in ("--student", id)))
 
     def ignore(self, entry: Entry) -> str:
-        return self._command("ignore", entry)
+        return _shown("ignore", self._week, self._file(entry))
 
-    def _command(self, verb: str, entry: Entry, *options: str) -> str:
-        name = self.name(entry)
-        arguments = ["mlgrader", verb, self._week, f"./{name}" if name.startswith("-") else name, *options]
-        return f"`{subprocess.list2cmdline(arguments) if os.name == 'nt' else shlex.join(arguments)}`"
+    def alias(self, name: str) -> str:
+        return _shown("alias", name, "ID")
+
+    def _file(self, entry: Entry) -> str:
+        return f"./{name}" if (name := self.name(entry)).startswith("-") else name
+
+
+def _shown(*arguments: str) -> str:
+    return f"`mlgrader {subprocess.list2cmdline(arguments) if os.name == 'nt' else shlex.join(arguments)}`"
 
 
 def _find(ledger: Ledger, week: str, file: str) -> tuple[str, Entry]:

@@ -11,16 +11,17 @@ from pathlib import Path
 from mlgrader.course.settings import CONFIG_FILE, Course
 from mlgrader.errors import UserError
 from mlgrader.intake.arrivals import Arrival, Reader
-from mlgrader.intake.directory import Directory
 from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry, Folder, Ledger
 from mlgrader.intake.layout import COURSE_FOLDERS, Layout
-from mlgrader.intake.lms import Claim, parse_name
-from mlgrader.intake.names import disk_name, suffix, tidy
+from mlgrader.intake.lms import Claim
+from mlgrader.intake.names import disk_name, suffix
 from mlgrader.intake.outcome import Problem
 from mlgrader.intake.reading import Kind, Reading
 from mlgrader.intake.submitted import SubmittedFolder, contents
 from mlgrader.intake.walking import Found, Parts, single, walk
+from mlgrader.people.directory import Directory
+from mlgrader.people.names import tidy
 
 LOOKED_FOR = (
     "Looked for notebooks under any name and their .py exports, in folders and zips at any depth, "
@@ -38,20 +39,20 @@ class Sources:
     ignored: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
-    def in_paths(self, paths: Sequence[Path], roster: Path | None) -> list[Entry]:
-        """Read the files at the paths. Loose files of one folder are read together, as if it had been given."""
+    def in_paths(self, paths: Sequence[Path], tables: Sequence[Path]) -> list[Entry]:
+        """Read the files at the paths, but for the `tables`. Loose files of one folder are read together."""
         entries: list[Entry] = []
         loose: dict[Path, list[Found]] = defaultdict(list)
         outside = [path for path in dict.fromkeys(paths) if not path.resolve().is_relative_to(self._submitted)]
-        roster = roster and roster.resolve()
+        skipped = {self._submitted, *(table.resolve() for table in tables)}
         for path in outside:
             try:
                 if path.is_dir():
-                    files = list(walk(path, lambda inner: self._is_no_work(inner, roster)))
+                    files = list(walk(path, lambda inner: _is_no_work(inner, skipped)))
                     entries += self._in_folder(path, files, path)
-                elif suffix(path.name) == ".zip" and not parse_name(disk_name(path.name), self.handouts.names):
+                elif suffix(path.name) == ".zip" and not self._layout(path).upload(disk_name(path.name)):
                     entries += self._in_zip(path)
-                elif path.resolve() != roster:
+                elif path.resolve() not in skipped:
                     loose[path.parent].append(single(path, (disk_name(path.name),)))
             except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
                 raise UserError(f"{_label(path)} cannot be read: {error.strerror}.") from error
@@ -84,7 +85,7 @@ class Sources:
                 if not any(arrival.reading.is_attempt for arrival in arrivals):
                     _withdraw(ledger, folder)
                 folder.placed, folder.by_hand = {}, ledger.run + 1
-                entries += layout.students(arrivals, Claim("submitted", tidy(name)))
+                entries += layout.students(arrivals, Claim("submitted", tidy(name)), dated=True)
             folder.files = now
         if entries or any(folder.by_hand > ledger.run for folder in ledger.folders.values()):
             ledger.record(entries)
@@ -129,12 +130,13 @@ class Sources:
         litter: list[Parts] = []
         arrivals = list(self.reader.arrivals(files, litter))
         self.ignored += [f"{layout.label(parts)}: litter" for parts in litter]
+        layout.repositories |= {parts[:-1] for parts in litter if parts[-1] == ".git"}
         return arrivals + list(_lone_checkpoints(litter, arrivals))
 
     def _layout(self, folder: Path, *, relative: bool = False) -> Layout:
         inside = relative and folder.is_relative_to(self.course.root)
         label = _label(folder.relative_to(self.course.root) if inside else folder)
-        return Layout(self.handouts, self.directory, label, self.ignored)
+        return Layout(self.handouts, self.directory, label, self.ignored, Path(os.path.abspath(folder)).parts[-3:])
 
     def _name_of(self, path: Path) -> str:
         """Return the student's name that a path implies: its own, or its parent's if it is named for the week."""
@@ -147,14 +149,12 @@ class Sources:
     def _submitted(self) -> Path:
         return self.course.folder("submitted", ".").resolve()
 
-    def _is_no_work(self, path: Path, roster: Path | None) -> bool:
-        """Whether a path is the roster, `submitted/`, or one of a course's own folders, which hold its solutions."""
-        if path.name in COURSE_FOLDERS or path.name == CONFIG_FILE:
-            return (path.parent / CONFIG_FILE).is_file()
-        return path.name in (self._submitted.name, roster and roster.name) and path.resolve() in (
-            self._submitted,
-            roster,
-        )
+
+def _is_no_work(path: Path, skipped: set[Path]) -> bool:
+    """Whether a path is to be skipped, or is one of a course's own folders, which hold its solutions."""
+    if path.name in COURSE_FOLDERS or path.name == CONFIG_FILE:
+        return (path.parent / CONFIG_FILE).is_file()
+    return any(path.name == each.name and path.resolve() == each for each in skipped)
 
 
 def _has_other_notebooks(folder: Folder, now: dict[str, str], arrivals: list[Arrival], ledger: Ledger) -> bool:

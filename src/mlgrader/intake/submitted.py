@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
-from mlgrader.course.files import digest_file, write_file
+from mlgrader.course.files import digest_file, short_hash, write_file
 from mlgrader.course.notebook import MAX_BYTES, dump_notebook
 from mlgrader.course.settings import Course
+from mlgrader.course.state import write_state
 from mlgrader.intake.choice import Choice
-from mlgrader.intake.history import Entry, FileStore, Folder, Ledger, ledger_file, write_state
-from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE
-from mlgrader.intake.names import fold, safe_name, short_hash, tidy
+from mlgrader.intake.history import Entry, FileStore, Folder, Ledger, ledger_file
+from mlgrader.intake.lms import SECRET_FILE
 from mlgrader.intake.scripts import parse_export
+from mlgrader.intake.times import TIMESTAMP_FILE
 from mlgrader.intake.walking import Found, walk
+from mlgrader.people.names import fold, safe_name, tidy
 
 
 class SubmittedFolder:

@@ -13,7 +13,8 @@ from itertools import count
 from pathlib import Path
 
 from mlgrader.course.notebook import MAX_BYTES, UnreadableError
-from mlgrader.intake.names import decode_name, disk_name, suffix, tidy
+from mlgrader.intake.names import decode_name, disk_name, suffix
+from mlgrader.people.names import tidy
 
 MAX_FOLDER_DEPTH = 32
 MAX_ZIP_DEPTH = 4

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import msgspec
 
+from mlgrader.course.files import short_hash
 from mlgrader.course.forms import field_in, typed_answers
 from mlgrader.course.notebook import Cell, Notebook, squeezed
 from mlgrader.course.statements import Statement, statements
 from mlgrader.intake.handouts import Handout
-from mlgrader.intake.names import short_hash
 
 _NAME_VARIABLES = {"student_name", "student_id", "NAME", "COLLABORATORS"}
 

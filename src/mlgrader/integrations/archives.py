@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Collection, Mapping
 
 from mlgrader.intake.lms import Claim
-from mlgrader.intake.names import safe_name
+from mlgrader.people.names import safe_name
 
 
 def zip_bytes(files: Mapping[str, bytes], programs: Collection[str] = ()) -> bytes:
@@ -20,11 +20,11 @@ def zip_bytes(files: Mapping[str, bytes], programs: Collection[str] = ()) -> byt
 
 
 def lms_name(claims: list[Claim], week: str) -> str | None:
-    """Name a feedback file for Canvas or Moodle. Both split it at underscores, so the student's name must have none."""
+    """Name a feedback file for Canvas or Moodle. Both split it at underscores, and Canvas takes the first numbers."""
     for claim in reversed(claims):
-        name = safe_name(claim.name or "student").replace("_", " ")
+        name = safe_name(claim.name).replace("_", " ") if claim.name and not claim.name.isdigit() else "student"
         if claim.by == "canvas" and claim.upload:
-            return f"{name}_{claim.account}_{claim.upload}_{week}-feedback.html"
+            return f"{'' if claim.is_anonymous else name + '_'}{claim.account}_{claim.upload}_{week}-feedback.html"
         if claim.by == "moodle":
             return f"{name}_{claim.account}_assignsubmission_file_{week}-feedback.html"
     return None

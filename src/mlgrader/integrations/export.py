@@ -1,25 +1,28 @@
 """`mlgrader export`: bring the gradebook and the feedback into step with marks and policy, and write one file."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mlgrader.course.files import write_file
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
+from mlgrader.intake import Person
 from mlgrader.integrations.archives import lms_name, zip_bytes
 from mlgrader.integrations.gradescope.autograder import autograder_zip
-from mlgrader.integrations.lms import Lms, lms_table
+from mlgrader.integrations.lms import Lms, NewLmsFile
 from mlgrader.integrations.lms_template import LmsTemplate
 from mlgrader.integrations.sheets import csv_bytes, xlsx_bytes
 from mlgrader.pages.files import feedback_html, write_pages
-from mlgrader.pages.tables import term_table, week_table
+from mlgrader.pages.labels import few
+from mlgrader.pages.tables import by_student, term_table, week_table
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.overview import WeekStandings, standings
+from mlgrader.records.policy import POLICY_FILE
 from mlgrader.records.standing import Standing
+from mlgrader.records.store import open_store
 
 _SUFFIXES = {"xlsx": ".xlsx", "feedback": ".zip", "gradescope": ".zip"}
-_FEW = 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Request:
     column: str = ""
     encoding: str = "utf-8-sig"
     trust: bool = False
+    overwrite: bool = False
 
 
 @dataclass
@@ -65,6 +69,8 @@ def _check(request: Request) -> None:
         raise UserError(f"Name the week, as in `mlgrader export week1 --format {request.format}`.")
     if request.template and request.format not in ("canvas", "moodle"):
         raise UserError("--template is for an LMS's own export. Add --format canvas or --format moodle.")
+    if request.overwrite and not request.template:
+        raise UserError("--overwrite replaces the marks in a --template. Give one.")
     if request.column and not (request.template and request.week):
         raise UserError("--column needs a WEEK and a --template.")
 
@@ -88,6 +94,7 @@ def _marks(course: Course, name: str, request: Request, exported: Exported) -> b
     for week in weeks:
         write_pages(week.week, week.students)
         _explain(week, request.format, exported)
+    _explain_newcomers(weeks, exported)
     if request.format == "feedback":
         return _feedback(weeks[0], exported)
     if request.format == "xlsx":
@@ -95,27 +102,50 @@ def _marks(course: Course, name: str, request: Request, exported: Exported) -> b
     if request.format == "csv":
         return csv_bytes(week_table(weeks[0]) if name else term_table(weeks))
     lms: Lms = "canvas" if request.format == "canvas" else "moodle"
-    if not request.template:
-        return csv_bytes(lms_table(lms, weeks))
-    template = LmsTemplate(lms, request.template, request.encoding)
-    for week in weeks:
-        template.fill(week, request.column)
-    exported.notes += template.notes
-    exported.problems += template.problems
-    return template.content()
+    file: NewLmsFile | LmsTemplate
+    if request.template:
+        file = LmsTemplate(lms, request.template, request.encoding, overwrite=request.overwrite)
+        for week in weeks:
+            file.fill(week, request.column)
+    else:
+        file = NewLmsFile(lms, weeks)
+    exported.notes += file.notes
+    exported.problems += file.problems
+    with open_store(course, write=True) as store:
+        for written in file.written:
+            store.add_exported(*written)
+    return file.content()
 
 
 def _feedback(week: WeekStandings, exported: Exported) -> bytes:
-    graded = {
-        each.person.id: each for each in week.students if each.answers or (each.attempt and each.is_set_by_policy)
-    }
-    for_lms = {id: each.attempt and lms_name(each.attempt.claims, week.id) for id, each in graded.items()}
-    others = [student for student in graded if not for_lms[student]]
-    if others and len(others) < len(graded):
-        exported.notes.append(f"The LMS will not take those whose work did not come through it: {_few(others)}.")
-    return zip_bytes(
-        {for_lms[id] or f"{id}/{week.id}.html": feedback_html(week.week, each) for id, each in graded.items()}
-    )
+    """A group's upload takes one page back, which all its members see. So it goes only if they have one mark."""
+    graded = [each for each in week.students if each.answers or (each.attempt and each.is_set_by_policy)]
+    by_name: dict[str | None, list[Standing]] = defaultdict(list)
+    for each in graded:
+        by_name[lms_name(each.attempt.claims if each.attempt else [], week.id)].append(each)
+    others, files = by_name.pop(None, []), {}
+    for name, group in by_name.items():
+        names = ", ".join(each.person.name or each.person.id for each in group)
+        pages = {feedback_html(week.week, replace(each, person=Person(names))) for each in group}
+        if name and len(pages) == 1:
+            files[name] = pages.pop()
+        else:
+            others += group
+    if others and by_name:
+        why = "their work did not come through it, or their pages differ within a group"
+        exported.notes.append(f"The LMS will not take these, since {why}: {few([each.person.id for each in others])}.")
+    return zip_bytes(files | {f"{each.person.id}/{week.id}.html": feedback_html(week.week, each) for each in others})
+
+
+def _explain_newcomers(weeks: list[WeekStandings], exported: Exported) -> None:
+    """Say why those who are not in every week's class have no total for the term."""
+    people = by_student(weeks)
+    for place, week in enumerate(weeks):
+        if ids := [person.id for person, standings in people if not standings[place]]:
+            exported.notes.append(
+                f"{week.id}: not on this week's roster, and so without a total for the term: {few(ids)}. "
+                f"To leave the week out for them, list them as excused under [weeks.{week.id}] in {POLICY_FILE}."
+            )
 
 
 def _explain(week: WeekStandings, format: str, exported: Exported) -> None:
@@ -126,8 +156,8 @@ def _explain(week: WeekStandings, format: str, exported: Exported) -> None:
             empty[why].append(each.person.id)
         for reason in each.reasons:
             problems[reason].append(each.person.id)
-    exported.notes += [f"{week.id}: no total for {len(ids)}, {why}: {_few(ids)}." for why, ids in empty.items()]
-    exported.problems += [f"{week.id}: {_few(ids)}: {reason}" for reason, ids in problems.items()]
+    exported.notes += [f"{week.id}: no total for {len(ids)}, {why}: {few(ids)}." for why, ids in empty.items()]
+    exported.problems += [f"{week.id}: {few(ids)}: {reason}" for reason, ids in problems.items()]
     exported.problems += [f"{week.id}: {warning}" for warning in week.warnings]
 
 
@@ -140,7 +170,3 @@ def _why_empty(standing: Standing, format: str) -> str:
         return "with written answers pending" if standing.pending else "with the hand-in time pending"
     words = {"missing": "who handed in nothing", "not yet": "whose work is not yet due", "review": "in review"}
     return words.get(standing.label, standing.status)
-
-
-def _few(names: list[str]) -> str:
-    return ", ".join(names[:_FEW]) + (f" and {len(names) - _FEW} more" if names[_FEW:] else "")

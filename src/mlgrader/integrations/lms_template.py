@@ -1,161 +1,167 @@
 """Filling marks into the instructor's own export from Canvas or Moodle, and leaving the rest as it is."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
 from pathlib import Path
 
 from mlgrader.errors import UserError
-from mlgrader.intake.names import fold, words
-from mlgrader.integrations.lms import Lms, mark_for
+from mlgrader.intake.names import week_spellings
+from mlgrader.integrations.lms import Lms, LmsFile, mark_for
 from mlgrader.integrations.sheets import as_text, csv_text
-from mlgrader.pages.labels import points
+from mlgrader.pages.labels import few, points
+from mlgrader.people.names import fold, resembles, same_name, words
+from mlgrader.people.roster import Member, members_in
+from mlgrader.people.tables import Table, number_in, read_table
 from mlgrader.records.overview import WeekStandings
-from mlgrader.records.standing import Standing
+from mlgrader.records.store import open_store
 
-_IDS = "sisuserid sisloginid idnumber username id번호 학번 사용자이름 아이디"
-_NAMES = "student fullname firstname lastname surname 이름 성 성명 전체이름"
-_GRADE = "grade 성적"
-_MAXIMUM = "maximumgrade 최고성적 최대성적"
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NO_MARK = ("", "-", "–", "n/a")
+_NO = ("no", "아니오", "아니요")
 
 
-class LmsTemplate:
-    def __init__(self, lms: Lms, path: Path, encoding: str) -> None:
-        self._lms, self._path, self._encoding = lms, path, encoding
-        self._separator, self._rows = _read(path, encoding)
-        self._headings = self._rows[0]
-        self._body = [row for row in self._rows[1:] if any(cell.strip() for cell in row)]
+class LmsTemplate(LmsFile):
+    def __init__(self, lms: Lms, path: Path, encoding: str, *, overwrite: bool) -> None:
+        super().__init__()
+        self._lms, self._name, self._encoding, self._overwrite = lms, path.name, encoding, overwrite
+        self._table = table = read_table(path, "template", encoding, "--encoding")
         self._filled: dict[int, str] = {}
-        self.notes: list[str] = []
-        self.problems: list[str] = []
-        if any(len(row) != len(self._headings) for row in self._body):
-            raise UserError(f"The rows of {path} are not as long as its first row, which must hold the headings.")
-        if lms == "canvas" and not self._columns("id"):
-            raise UserError(f"{path} has no column ID in its first row. Give Canvas's export as it came.")
-        # In any language, a grading worksheet starts each row as in "Participant 73".
-        starts = {match and match[1] for row in self._body for match in [re.fullmatch(r"(\D+)\d+", row[0].strip())]}
-        self._is_worksheet = lms == "moodle" and len(starts) == 1 and None not in starts
+        if long := [line for line, row in table.rows.items() if any(row[len(table.headings) :])]:
+            raise table.error(f"has more cells in row {long[0]} than it has headings.")
+        if lms == "canvas" and "lms_id" not in table.columns:
+            raise table.error("has no columns Student and ID. Give Canvas's export as it came.")
+        self._is_worksheet = lms == "moodle" and _read_as_worksheet(table)
+        self._members = members_in(table)
 
     def fill(self, week: WeekStandings, heading: str) -> None:
-        column = self._chosen(heading) if heading else self._found(week)
+        table, column = self._table, self._chosen(heading) if heading else self._found(week)
         if self._filled.setdefault(column, week.id) != week.id:
-            raise UserError(f"'{self._headings[column]}' fits several weeks. Export one WEEK at a time.")
-        stated = self._maximum(column)
-        most = float(stated.replace(",", ".")) if _NUMBER.fullmatch(stated) else 0
-        scale = most / week.rules.out_of if most and week.rules.out_of else 1
-        scaled = (
-            f", scaled from {points(week.rules.out_of)} to {stated}"
-            if scale != 1
-            else f", out of {points(week.rules.out_of)}"
-        )
-        self.notes.append(f"{week.id} is in the column '{self._headings[column]}'{scaled}.")
-        rows = self._match(week.students)
+            raise UserError(f"'{table.headings[column]}' fits several weeks. Export one WEEK at a time.")
+        stated, out_of = self._maximum(column), week.rules.out_of
+        most = number_in(stated) or out_of
+        scaled = f"scaled from {points(out_of)} to {stated}" if most != out_of else f"out of {points(out_of)}"
+        self.notes.append(f"{week.id} is in the column '{table.headings[column]}', {scaled}.")
+        lines, said = self._match(week), defaultdict(list)
+        with open_store(week.week.assignment.course) as store:
+            ours = {student: store.exported(week.id, student) for student in lines}
         for each in week.students:
-            mark = mark_for(self._lms, each)
-            if (row := rows.get(each.person.id)) is None and mark is not None:
-                self.problems.append(f"{week.id}: {each.person.id} has a mark, but no one row of {self._path.name}.")
-            elif row is not None and (each.status != "missing" or mark is not None):
-                text = mark or "" if mark is None or isinstance(mark, str) else points(mark * scale)
-                row[column] = text.replace(".", ",") if "," in stated else text
+            student, mark = each.person.id, mark_for(self._lms, each)
+            if isinstance(mark, int | float):
+                mark = mark * most / (out_of or most or 1)
+                if self._is_worksheet and mark > most:
+                    mark = most
+                    said[f"Moodle takes no mark above {stated}, so that is written for"].append(student)
+                mark = points(mark).replace(".", "," if re.search(r",\d\d?$", stated) else ".")
+            if mark is not None and student not in lines:
+                self.problems.append(f"{week.id}: {student} has a mark, but no one row of {self._name}.")
+            for line in lines.get(student, ()):
+                old = table.rows[line][column].strip()
+                if mark is None:
+                    said["The LMS's mark stays, since there is none here, for"] += [student] * (
+                        fold(old) not in _NO_MARK
+                    )
+                elif self._may_write(week.id, student, line, old, mark, ours[student]):
+                    table.rows[line][column] = mark
+                    self.written.append((week.id, student, mark))
+        self.notes += [f"{week.id}: {text} {few(ids)}." for text, ids in said.items() if ids]
 
     def content(self) -> bytes:
-        for row in self._body:
-            for column in self._columns(_NAMES):
+        table = self._table
+        for row in table.rows.values():
+            for column in (table.columns[name] for name in ("name", "first", "last") if name in table.columns):
                 row[column] = as_text(row[column])
-        return csv_text(self._rows, self._separator).encode(self._encoding)
+        rows = [table.headings, *(row[: len(table.headings)] for row in table.rows.values())]
+        separator = "," if self._lms == "canvas" and table.separator not in ",;" else table.separator
+        return csv_text(rows, separator).encode(self._encoding)
 
-    def _columns(self, names: str) -> list[int]:
-        return [n for n, heading in enumerate(self._headings) if "".join(words(heading)) in names.split()]
+    def _may_write(self, week: str, student: str, line: int, old: str, mark: str, ours: list[str]) -> bool:
+        """A mark in the LMS is replaced only if an earlier export wrote it, or on request."""
+        if fold(old) not in _NO_MARK and not self._overwrite and not any(_is_same(old, each) for each in [mark, *ours]):
+            ways = "It stays; --overwrite replaces it."
+            self.problems.append(f"{week}: {student} has {mark} here, but {old} in {self._name}. {ways}")
+            return False
+        if fold(self._table.value(line, "changeable")) in _NO and not _is_same(old, mark):
+            self.problems.append(f"{week}: {student}'s grade is locked in Moodle, which will skip it. Unlock it.")
+        return True
 
     def _chosen(self, heading: str) -> int:
-        same = [n for n, each in enumerate(self._headings) if fold(each) == fold(heading)]
-        starting = [n for n, each in enumerate(self._headings) if fold(each).startswith(fold(heading))]
+        same = [n for n, each in enumerate(self._table.headings) if fold(each) == fold(heading)]
+        starting = [n for n, each in enumerate(self._table.headings) if fold(each).startswith(fold(heading))]
         return self._only(same or starting, f"'{heading}'")
 
     def _found(self, week: WeekStandings) -> int:
+        table = self._table
         if self._is_worksheet:
-            return self._only(self._columns(_GRADE), "the grade")
-        spellings = [r"[\W_]*".join(words(name)) for name in (week.id, week.rules.outline.title) if words(name)]
-        if numbered := re.match(r"([^\W\d_]+)[\W_]*0*(\d+)", week.id):
-            spellings += [rf"{numbered[1]}[\W_]*0*{numbered[2]}", f"0*{numbered[2]} ?주차"]
+            return self._only([table.columns["grade"]] if "grade" in table.columns else [], "the grade")
+        whole, *numbered = week_spellings(week.id)
+        title = [r"[\W_]*".join(words(title))] if words(title := week.rules.outline.title) else []
         # Canvas ends an assignment's heading with its number. Its other columns are totals.
-        open_ = {n: h for n, h in enumerate(self._headings) if self._lms == "moodle" or re.search(r"\(\d+\)\s*$", h)}
-        fits = ([n for n, h in open_.items() if re.search(rf"\b{each}\b", h, re.IGNORECASE)] for each in spellings)
+        open_ = {n: h for n, h in enumerate(table.headings) if self._lms == "moodle" or re.search(r"\(\d+\)\s*$", h)}
+        spellings = (re.compile(rf"\b{each}\b", re.IGNORECASE) for each in [whole, *title, *numbered])
+        fits = ([n for n, heading in open_.items() if each.search(heading)] for each in spellings)
         return self._only(next(filter(None, fits), []), week.id)
 
     def _only(self, columns: list[int], wanted: str) -> int:
         if len(columns) == 1:
             return columns[0]
-        listed = "; ".join(self._headings[n] for n in columns or range(len(self._headings)))
-        raise UserError(
-            f"{self._path} has {'several columns' if columns else 'no column'} for {wanted}. "
+        headings = self._table.headings
+        listed = "; ".join(headings[n] for n in columns or range(len(headings)))
+        raise self._table.error(
+            f"has {'several columns' if columns else 'no column'} for {wanted}. "
             f"Export one WEEK, and name its column with --column: {listed}."
         )
 
     def _maximum(self, column: int) -> str:
+        """Return the maximum as the file writes it. Moodle's gradebook states none."""
+        table = self._table
         if self._is_worksheet:
-            return self._body[0][min([*self._columns(_MAXIMUM), column + 1, len(self._headings) - 1])].strip()
-        (own,) = self._columns("id")[:1] or [0]
-        stated = (row[column].strip() for row in self._body if self._lms == "canvas" and not row[own].strip())
-        return next(filter(_NUMBER.fullmatch, stated), "")
+            stated = [*table.rows[min(self._members)], ""][table.columns.get("maximum", column + 1)].strip()
+            if not number_in(stated) and (stated or "maximum" not in table.columns):
+                raise table.error(f"has '{stated}' as its maximum. In Moodle, grade the assignment by points.")
+            return stated
+        others = (row[column].strip() for line, row in table.rows.items() if not table.value(line, "lms_id"))
+        return next(filter(number_in, others), "") if self._lms == "canvas" else ""
 
-    def _match(self, students: list[Standing]) -> dict[str, list[str]]:
-        """Find students' rows: by the LMS's number, else by e-mail or id, else, with no e-mail, by an unshared name."""
-        index: dict[tuple[str, str], list[int]] = {}
-        for place, row in enumerate(self._body):
-            for key in set(self._keys(row)):
-                index.setdefault(key, []).append(place)
-        namesakes = Counter(_name(each.person.name) for each in students)
-        places = {}
-        for person, attempt in ((each.person, each.attempt) for each in students):
-            accounts = [claim.account for claim in (attempt.claims if attempt else ()) if claim.by == self._lms]
-            keys = [("number", account) for account in accounts]
-            if self._lms == "canvas":
-                keys.append(("number", person.lms_id))
-            is_numbered = any(value for _kind, value in keys) and (self._lms == "canvas" or self._is_worksheet)
-            if not is_numbered:
-                keys = [("id", fold(person.email)), ("id", fold(person.id).lstrip("0"))]
-                if namesakes[_name(person.name)] == 1 and not person.email:
-                    keys.append(("name", _name(person.name)))
-            found = next((index[key] for key in keys if key[1] and key in index), [])
-            if len(found) == 1:
-                places[person.id] = found[0]
-        uses = Counter(places.values())
-        return {student: self._body[place] for student, place in places.items() if uses[place] == 1}
-
-    def _keys(self, row: list[str]) -> Iterator[tuple[str, str]]:
-        if self._lms == "canvas" or self._is_worksheet:
-            own = row[0 if self._is_worksheet else self._columns("id")[0]]
-            yield from (("number", digits) for digits in re.findall(r"\d+", own)[:1])
-        yield from (("id", fold(cell)) for cell in row if re.fullmatch(r"\S+@\S+", cell.strip()))
-        yield from (("id", fold(row[column]).lstrip("0")) for column in self._columns(_IDS))
-        yield "name", _name(" ".join(row[column] for column in self._columns(_NAMES)))
+    def _match(self, week: WeekStandings) -> dict[str, list[int]]:
+        """Find each student's row. A group that no roster explains has all the rows with its name."""
+        people = week.week.term.directory_of(week.id)
+        senders: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        groups: dict[str, set[str]] = defaultdict(set)
+        for each in week.students:
+            claims = each.attempt.claims if each.attempt and not each.attempt.partners else []
+            for claim in (claim for claim in claims if claim.by == "moodle" == self._lms):
+                senders[claim.account].append((each.person.id, "" if claim.is_anonymous else claim.name))
+                groups[fold(claim.name)].add(each.person.id)
+        ids = {each.person.id for each in week.students if each.status != "missing" or people.listed}
+        lines: dict[str, list[int]] = defaultdict(list)
+        by_group: dict[str, list[int]] = defaultdict(list)
+        for line, row in self._members.items():
+            fits = people.of_row(row)
+            numbered = {id for id, name in senders.get(row.participant, ()) if _is_sender(name, row)}
+            if len(fits := (fits & numbered if fits & ids and numbered else numbered or fits)) == 1:
+                lines[min(fits)].append(line)
+            if min(fits, default="") not in ids and len(group := groups.get(fold(row.group), set())) == 1:
+                by_group[min(group)].append(line)
+        taken = {line for own in by_group.values() for line in own}
+        return {id: own for id, own in lines.items() if len(own) == 1 and own[0] not in taken} | by_group
 
 
-def _name(name: str) -> str:
-    """Normalise a name, so that it is the same whether the family name comes first or last."""
-    return " ".join(sorted(words(name)))
+def _is_sender(name: str, row: Member) -> bool:
+    """Moodle's number may be a group's, or another assignment's, so the name must agree unless it is hidden."""
+    return same_name(name, row.name) if name and row.name else not row.group and resembles(name, row.name)
 
 
-def _read(path: Path, encoding: str) -> tuple[str, list[list[str]]]:
-    content = path.read_bytes()
-    if content.startswith(b"PK\x03\x04"):
-        raise UserError(f"{path} is a workbook. Export the gradebook as CSV, which is what the LMS takes back.")
-    try:
-        text = content.decode(encoding)
-        separator = max(",;\t", key=text.partition("\n")[0].count)
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
-    except (UnicodeError, LookupError) as error:
-        raise UserError(
-            f"{path} is not {encoding.removesuffix('-sig')} text. Export it again, or give --encoding: "
-            "cp949 for Korean Excel's CSV, cp1252 for Western, utf-16 for Unicode Text."
-        ) from error
-    except csv.Error as error:
-        raise UserError(f"{path} is not valid CSV: {error}.") from error
-    rows = [row for row in rows if row]
-    if len(rows) < 2:
-        raise UserError(f"{path} lists nobody under a row of headings.")
-    return separator, rows
+def _read_as_worksheet(table: Table) -> bool:
+    """In any language, a grading worksheet starts each row as in "Participant 73", and goes on with the name."""
+    starts = {match and match[1] for row in table.rows.values() for match in [re.fullmatch(r"(\D{3,})\d+", row[0])]}
+    if "participant" not in table.columns and len(starts) == 1 and None not in starts:
+        if table.columns.keys() & {"name", "first", "last"}:
+            return False
+        table.columns = {name: place for name, place in table.columns.items() if place} | {"participant": 0}
+        table.columns |= {"name": 1} if len({row[1] for row in table.rows.values()}) == len(table.rows) else {}
+    return "participant" in table.columns
+
+
+def _is_same(old: str, mark: str) -> bool:
+    """An LMS shows a mark rounded, usually to two decimals."""
+    one, other = number_in(old), number_in(mark)
+    return fold(old) == fold(mark) if one is None or other is None else abs(one - other) < 0.0051

@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from mlgrader.course.files import write_file
-from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE
+from mlgrader.intake.lms import SECRET_FILE
+from mlgrader.intake.times import TIMESTAMP_FILE
 from mlgrader.pages.feedback import Feedback
 from mlgrader.records.folders import folder_of
 from mlgrader.records.standing import Standing

@@ -24,3 +24,7 @@ def short_weeks(weeks: Sequence[str]) -> list[str]:
     """Shorten names such as `week1-probabilities` to `week1`, as long as that tells them all apart."""
     short = [week.partition("-")[0] for week in weeks]
     return short if len(set(short)) == len(weeks) and all(name[-1:].isdigit() for name in short) else list(weeks)
+
+
+def few(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

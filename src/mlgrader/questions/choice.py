@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
 from msgspec import field
+from rapidfuzz import fuzz
 
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.forms import field_in, typed_answers
@@ -65,14 +66,37 @@ class Choice(Question, frozen=True, tag="choice"):
     def grade(cls, questions: Sequence[Self], work: Work) -> list[Item]:
         own = (cell for cell in work.handed_in if cell.source not in work.lesson.prose)
         typed = typed_answers(own, {each.id for each in questions})
-        return [each._judge(typed.get(each.id)) for each in questions]
+        return [each._judge(typed.get(each.id), each._options_seen(work.handed_in)) for each in questions]
 
-    def _judge(self, typed: str | None) -> Item:
+    def _options_seen(self, cells: Sequence[Cell]) -> dict[str, str]:
+        """Return the options that stand above the student's answer. An earlier release may have had others."""
+        places = [
+            n for n, cell in enumerate(cells) if cell.kind == "code" and re.search(rf"(?m)^{self.id} *=", cell.source)
+        ]
+        above = (cell for n in places[:1] for cell in reversed(cells[:n]) if cell.kind == "markdown")
+        seen = next(filter(None, (_options_in(cell.source) for cell in above)), {})
+        return seen if 2 * sum(bool(self._letter_of(*option)) for option in seen.items()) >= len(seen) else {}
+
+    def _letter_of(self, letter: str, text: str) -> str:
+        """Find today's letter for an option as a student saw it. In its old place, it may have been reworded."""
+        if text in self.wordings.get(letter, ()):
+            return letter
+        likeness = {each: max(fuzz.ratio(text, one) for one in texts) for each, texts in self.wordings.items()}
+        best = max(likeness, key=lambda each: (likeness[each], each == letter))
+        return best if likeness[best] >= (60 if best == letter else 95) else ""
+
+    def _judge(self, typed: str | None, seen: dict[str, str]) -> Item:
         if typed is None:
             item = self.item("unattempted", answer="", message=_("Not answered."))
         else:
             item = self.item("wrong", answer=f"{self.id} = {typed[:200]}")
-            item.choice = chosen_option(typed, self.wordings) or ""
+            wordings = {letter: [text] for letter, text in seen.items()}
+            chosen = chosen_option(typed, wordings) if seen else None
+            item.choice = self._letter_of(chosen, seen[chosen]) if chosen else chosen_option(typed, self.wordings) or ""
+            if chosen and not item.choice:
+                item.score, item.verdict = None, "grader-error"
+                item.concern = f"the chosen option, '{seen[chosen][:200]}', is none of today's. Mark it"
+                return item
             item.message = _('Answer with one letter in quotes, such as `"A"`.')
         if letter := item.choice:
             chose = _("You chose {letter}: “{option}”").format(letter=letter, option=self.options[letter])

@@ -1,5 +1,7 @@
 """A student's answers: what the grader found on each question, and what people made of it."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from mlgrader.course.notebook import CellKey
@@ -63,6 +65,9 @@ def marks_in_force(record: Record, outline: Outline) -> dict[Slot, Mark]:
     into a notebook that never stood beside that one, and so is the same under a new name.
     """
     marks = record.live_marks
+    if record.shared:
+        taken_back = {slot for slot, mark in {mark.slot: mark for mark in marks}.items() if mark.value is None}
+        marks = record.shared + [mark for mark in marks if mark.slot not in taken_back]
     if not marks:
         return {}
     owners, prints = cell_owners(outline), record.fingerprints([question.key for question in outline.questions])
@@ -81,6 +86,22 @@ def marks_in_force(record: Record, outline: Outline) -> dict[Slot, Mark]:
         if key in owners and mark.answer in (prints.get(owners[key]), whole, EARLIER):
             present[slot] = mark
     return others | present
+
+
+def marks_of_group(record: Record, others: Mapping[str, Record]) -> list[Mark]:
+    """Select the partners' marks that count for a student too: for each question, those of who was marked first."""
+    files = {key for attempt in record.attempts for key in attempt.entries}
+    members = [record, *(others[id] for id in (record.attempt.partners if record.attempt else ()))]
+    given: dict[Slot, dict[str, list[Mark]]] = defaultdict(lambda: defaultdict(list))
+    for member in members:
+        for mark in (mark for mark in member.live_marks if mark.cell and not files.isdisjoint(mark.entries)):
+            given[mark.slot][member.person.id].append(mark)
+    shared = []
+    for by_member in given.values():
+        standing = [(marks[0].at, id) for id, marks in by_member.items() if marks[-1].value is not None]
+        if standing and (first := min(standing)[1]) != record.person.id:
+            shared += by_member[first]
+    return shared
 
 
 def cell_owners(outline: Outline) -> dict[CellKey, CellKey]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,11 +11,11 @@ from mlgrader.course.files import digest_file, files_in, replacing
 from mlgrader.course.source import Source
 from mlgrader.errors import UserError
 from mlgrader.intake.history import FileStore
-from mlgrader.intake.lms import TIMESTAMP_FILE, time_in
-from mlgrader.intake.names import safe_name
 from mlgrader.intake.outcome import Submission
 from mlgrader.intake.submitted import contents, is_link
+from mlgrader.intake.times import TIMESTAMP_FILE, nbgrader_stamp, stamp_in
 from mlgrader.intake.walking import walk
+from mlgrader.people.names import safe_name
 from mlgrader.records.record import Attempt
 
 
@@ -30,16 +30,16 @@ def attempt_on_disk(source: Source, student: str) -> Attempt | None:
     folder = folder_of(source, student)
     if not folder.is_dir():
         return None
-    return (
-        Attempt.of({}, None) if is_link(source.course, folder) else Attempt.of(contents(walk(folder)), time_in(folder))
-    )
+    return Attempt.of({}) if is_link(source.course, folder) else Attempt.of(contents(walk(folder)), stamp_in(folder))
 
 
 def attempt_of(submission: Submission) -> Attempt:
     """Describe what intake has collected."""
     known = {submission.folder / name: content for name, content in submission.files.items()}
     return replace(
-        Attempt.of(submission.files, submission.timestamp),
+        Attempt.of(submission.files, submission.stamp),
+        stated_time=submission.stated_time,
+        partners=submission.partners,
         notebooks={name: known.get(path) or digest_file(path) for name, path in submission.notebooks.items()},
         entries=submission.entries,
         claims=submission.claims,
@@ -58,8 +58,9 @@ def place_attempt(source: Source, student: str, notebooks: Mapping[str, bytes], 
     for path in files_in(folder).values():
         store.keep(path.read_bytes())
     kept = {name: store.keep(content) for name, content in notebooks.items()}
+    stamp = nbgrader_stamp(time)
     with replacing(folder) as aside:
         for name, content in notebooks.items():
             (aside / f"{name}.ipynb").write_bytes(content)
-        (aside / TIMESTAMP_FILE).write_text(f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
-    return replace(Attempt.of({f"{name}.ipynb": content for name, content in kept.items()}, time), notebooks=kept)
+        (aside / TIMESTAMP_FILE).write_text(stamp)
+    return replace(Attempt.of({f"{name}.ipynb": content for name, content in kept.items()}, stamp), notebooks=kept)

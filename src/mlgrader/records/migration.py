@@ -14,12 +14,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from mlgrader.course.files import short_hash
 from mlgrader.course.notebook import Cell, CellKey, Notebook
 from mlgrader.course.settings import Course
+from mlgrader.course.state import read_state
 from mlgrader.errors import UserError
-from mlgrader.intake.history import read_ledger, read_state
-from mlgrader.intake.names import short_hash, tidy
-from mlgrader.intake.outcome import Person
+from mlgrader.intake.history import read_ledger
+from mlgrader.intake.outcome import Notes, Person
+from mlgrader.intake.times import nbgrader_stamp
+from mlgrader.people.names import tidy
+from mlgrader.people.register import read_register
 from mlgrader.questions.assignment import Assignment, Kind, Outline
 from mlgrader.questions.choice import Choice
 from mlgrader.questions.results import Item, Result
@@ -102,6 +106,7 @@ class _Migration:
         self._assignment, self._course, self._week = assignment, assignment.course, assignment.id
         self._receipts = read_state(self._course.state / "term" / f"{self._week}.json", _Receipts)
         self._ledger = read_ledger(self._course, self._week)
+        self._has_roster = any(self._week in roster.weeks for roster in read_register(self._course).rosters)
         self._folders = {tidy(name): name for name in self._ledger.folders}
         self._stored, self._removed = {}, []
         with contextlib.suppress(FileNotFoundError, ValueError):  # A crash may have cut the last line short.
@@ -176,14 +181,16 @@ class _Migration:
         record = Record(receipt.person if receipt else Person(student))
         seconds = rows.values.get(("timestamp", "", ""))
         name = self._folders.get(student, student)
-        attempt = Attempt.of({}, None if seconds is None else datetime.fromtimestamp(seconds, UTC))
+        attempt = booked = Attempt.of(
+            {}, nbgrader_stamp(None if seconds is None else datetime.fromtimestamp(seconds, UTC))
+        )
         candidates = [attempt_on_disk(self._assignment, student)]
         if name in self._ledger.folders:
-            candidates.insert(0, Attempt.of(self._ledger.folders[name].files, None))
+            candidates.insert(0, Attempt.of(self._ledger.folders[name].files))
         for found in filter(None, candidates):
             if receipt and short_hash(sorted(found.files.items())) == receipt.work:
-                time = attempt.handed_in if rows.id else found.handed_in
-                attempt = replace(found, handed_in=time, received=receipt.collected, notes=receipt.notes)
+                timed = found if not rows.id or found.booked_time == booked.booked_time else booked
+                attempt = replace(timed, files=found.files, received=receipt.collected, notes=Notes(receipt.notes))
         record.add_attempt(replace(attempt, claims=self._ledger.claims(name), entries=self._ledger.counted(name)))
         if stored and stored["page"]:
             result = _result(stored["result"], self._assignment.has_graders)
@@ -219,7 +226,7 @@ class _Migration:
 
     def _person_copy(self, person: Person, rows: Rows) -> Copy:
         """Format 1 wrote a whole name as the first name, and only once, so a roster may since have changed it."""
-        first = rows.values.get(("first", "", "")) if self._ledger.roster else person.name
+        first = rows.values.get(("first", "", "")) if self._has_roster else person.name
         values = {"name": first and f"{first}\t", "email": person.email, "lms_id": person.lms_id}
         shown = with_name(rows).values
         slots = {(field, "", ""): value or None for field, value in values.items()}

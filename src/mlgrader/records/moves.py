@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mlgrader.intake.names import fold
 from mlgrader.intake.outcome import Intake, Owned
+from mlgrader.people.names import fold
 from mlgrader.records.record import Attempt, Mark, Record
 
 
@@ -33,7 +33,14 @@ class Moves:
         """Whether any file of a record is now someone else's. The gradebook may have marks for it."""
         keys = [key for each in _attempts(record) for key in each.entries]
         keys += [key for mark in record.live_marks for key in mark.entries]
-        return any(self.files[key].student != record.person.id for key in keys if key in self.files)
+        known = self._owned(keys)
+        return self.empties(record) or any(record.person.id not in self.files[key].students for key in known)
+
+    def empties(self, record: Record) -> bool:
+        """Whether a record's student no longer exists: their files have gone to an heir, or are nobody's now."""
+        entries, student = record.attempt.entries if record.attempt else [], record.person.id
+        is_disowned = student not in self.names and any(key in self.files for key in entries)
+        return bool(record.attempt) and (student in self.heirs or is_disowned)
 
     def targets(self, record: Record) -> set[str]:
         """Return the others to whom anything in a record now belongs."""
@@ -64,9 +71,9 @@ class Moves:
             if other := others.get(self._owner_of_mark(record, mark)):
                 other.adopt([replace(mark, basis="")])
                 record.adopt([replace(mark, gone=f"moved to {other.person.id}")])
-        if record.attempt and (heir := self.heirs.get(record.person.id)):
-            kept = record.live_marks
-            record.forget(f"moved to {heir}")
+        if self.empties(record):
+            kept, heir = record.live_marks, self.heirs.get(record.person.id)
+            record.forget(f"moved to {heir}" if heir else "its files are no longer this student's")
             record.adopt(kept)
 
     def _owner_of_mark(self, record: Record, mark: Mark) -> str:
@@ -79,12 +86,17 @@ class Moves:
     def _known(self, record: Record, entries: Sequence[str]) -> list[str]:
         """Select the files that are still someone's. If there is none, those of the present attempt stand in."""
         present = record.attempt.entries if record.attempt else []
-        return [key for key in entries if key in self.files] or [key for key in present if key in self.files]
+        return self._owned(entries) or self._owned(present)
+
+    def _owned(self, entries: Sequence[str]) -> list[str]:
+        return [key for key in entries if key in self.files and self.files[key].students]
 
     def _owner(self, record: Record, entries: Sequence[str]) -> str:
-        """Return the one student who now has these files. If there is none, things stay, or go to the id's heir."""
-        owners = {self.files[key].student for key in entries if key in self.files}
-        return owners.pop() if len(owners) == 1 else self.heirs.get(record.person.id, record.person.id)
+        """Return who now has these files, or one of their group. If nobody does, things stay, or go to the heir."""
+        student, owners = record.person.id, {self.files[key].students for key in self._owned(entries)}
+        if len(owners) != 1:
+            return self.heirs.get(student, student)
+        return student if student in (group := owners.pop()) else group[0]
 
 
 def _attempts(record: Record) -> list[Attempt]:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from mlgrader.course.digests import source_digest
 from mlgrader.course.settings import Course
-from mlgrader.intake.names import fold
 from mlgrader.intake.rulings import read_rulings, unapplied
+from mlgrader.people.names import fold
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.gradebook.structure import read_sources
 from mlgrader.records.policy import POLICY_FILE
 from mlgrader.records.record import NBGRADER
 from mlgrader.records.rules import Rules
 from mlgrader.records.session import session
+from mlgrader.records.slips import slips
 from mlgrader.records.standing import Standing, standing_of
 from mlgrader.records.term import Term
 from mlgrader.records.week import Week
@@ -54,7 +55,10 @@ def _of_week(week: Week, *, write: bool) -> WeekStandings:
             sources.add(NBGRADER if standing.is_nbgraders else record.grading.source)
     course, id = week.assignment.course, week.assignment.id
     aliases, scored = read_rulings(course).aliases, [each.person.id for each in students if each.answers]
-    waiting = [f"The alias of {student}" for student in scored if aliases.get(fold(student), student) != student]
+    aliased = [student for student in scored if aliases.get(fold(student), student) != student]
+    renamed = {old: now for old, now in week.term.directory.renamed(id).items() if old not in aliased}
+    waiting = [f"The alias of {student}" for student in aliased]
+    waiting += [f"That {old} is now known as {' or '.join(sorted(now))}" for old, now in renamed.items()]
     waiting += [f"The ruling on {ruling.file}" for ruling in unapplied(course, id)]
     reminders = [f"{each} is not applied yet. Run `mlgrader grade {id}`." for each in waiting]
     return WeekStandings(week, students, [*_warnings(week, sources), *reminders])
@@ -62,12 +66,10 @@ def _of_week(week: Week, *, write: bool) -> WeekStandings:
 
 def _warnings(week: Week, sources: Collection[str]) -> Iterator[str]:
     """List what concerns the whole week. `sources` tell what the results that count were graded with."""
-    assignment, written = week.assignment, week.term.policy.of(week.assignment.id)
-    for name in dict.fromkeys([*written.extensions, *written.handed_in, *written.totals, *map(str, written.excused)]):
-        if not week.term.named(assignment.id, name):
-            yield f"{POLICY_FILE} names '{name}', who is no student of this week."
-    if written.late and not week.rules.due:
-        yield f"{POLICY_FILE} has a late policy, but gives this week no due date."
+    assignment = week.assignment
+    yield from (f"{POLICY_FILE}: {slip}" for slip in slips(week))
+    if week.rules.policy.missing_is_zero and week.term.is_unsettled(assignment.id):
+        yield "Nobody gets 0 for missing work while it is not known whose some of the work is."
     with session(assignment, write=False) as now:
         problems = now.store.problems(assignment.id)
         restored = read_sources(now.db, now.structure) if now.db and NBGRADER in sources else {}

@@ -13,10 +13,10 @@ import msgspec
 
 from mlgrader.course.settings import Course, is_short_for
 from mlgrader.errors import UserError
+from mlgrader.intake.names import week_spellings
 
 POLICY_FILE = "term.toml"
 _MISNAMED = re.compile(r"terms?\.toml(\.toml|\.txt)?", re.IGNORECASE)
-ON_TIME: Literal["on time"] = "on time"
 
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
@@ -41,6 +41,7 @@ class _Shared(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     optional_is_bonus: bool = False
     missing_is_zero: bool = False
     undated_is_on_time: bool = False
+    groups: bool | None = None
 
 
 class WeekPolicy(_Shared):
@@ -55,6 +56,11 @@ class WeekPolicy(_Shared):
     extensions: dict[str, Written] = {}
     handed_in: dict[str, Written] = {}
     totals: dict[str, Amount] = {}
+
+    @property
+    def names(self) -> list[str]:
+        """The students whom it names."""
+        return list(dict.fromkeys([*self.extensions, *self.handed_in, *self.totals, *map(str, self.excused)]))
 
 
 class _File(_Shared):
@@ -87,16 +93,38 @@ def read_policy(course: Course) -> Policy:
         file = _read(course)
         zone = _zone(file.timezone)
         shared = {name: getattr(file, name) for name in _Shared.__struct_fields__}
-        weeks: dict[str, WeekPolicy] = {}
         known = course.assignments()
+        sections: dict[str, dict[str, Any]] = {}
         for name, table in file.weeks.items():
-            found = course.find(name) if any(is_short_for(name, each) for each in known) else name
-            if found in weeks:
-                raise UserError(f"{found} has two sections. Join them.")
-            weeks[found] = _week(name, shared | table, zone)
+            week = _week_called(name, known)
+            sections[week] = _joined(week, sections.get(week, {}), table)
+        weeks = {week: _week(week, shared | table, zone) for week, table in sections.items()}
     except UserError as error:
         raise UserError(f"{POLICY_FILE}: {error}") from error
     return Policy(zone, WeekPolicy(**shared), weeks, sorted(weeks.keys() - known))
+
+
+def _week_called(name: str, known: list[str]) -> str:
+    """Find a section's assignment by the start of its id, in any case, or as in `Week 01`."""
+    fits = [each for each in known if each == name] or [
+        each
+        for each in known
+        if is_short_for(name.lower(), each.lower()) or re.fullmatch("|".join(week_spellings(each)), name, re.IGNORECASE)
+    ]
+    if len(fits) > 1:
+        raise UserError(f"'{name}' fits several assignments: {', '.join(fits)}.")
+    return fits[0] if fits else name
+
+
+def _joined(week: str, one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """Join two sections of one week, which may not set the same thing."""
+    joined = one | other
+    for key in one.keys() & other.keys():
+        if isinstance(one[key], dict) and isinstance(other[key], dict):
+            joined[key] = _joined(week, one[key], other[key])
+        elif one[key] != other[key]:
+            raise UserError(f"{week} has two sections, and both set {key}. Join them.")
+    return joined
 
 
 def _read(course: Course) -> _File:
@@ -147,7 +175,7 @@ def _week(name: str, table: dict[str, Any], zone: zoneinfo.ZoneInfo | None) -> W
     week.quiz_results = read("quiz_results", week.quiz_results, None, True, False)
     week.solutions = read("solutions", week.solutions, True, False)
     week.extensions = {who: read(f"{who}'s extension", value) for who, value in week.extensions.items()}
-    week.handed_in = {who: read(f"{who}'s hand-in time", value, ON_TIME) for who, value in week.handed_in.items()}
+    week.handed_in = {who: read(f"{who}'s hand-in time", value, "on time") for who, value in week.handed_in.items()}
     return week
 
 

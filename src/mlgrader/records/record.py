@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from mlgrader.course.files import digest
 from mlgrader.course.notebook import CellKey
-from mlgrader.intake.lms import SECRET_FILE, TIMESTAMP_FILE, Claim
-from mlgrader.intake.outcome import Person
+from mlgrader.intake.lms import SECRET_FILE, Claim
+from mlgrader.intake.outcome import Notes, Person
+from mlgrader.intake.times import TIMESTAMP_FILE, as_nbgrader
 from mlgrader.questions.results import Result
 
 Field = Literal["score", "extra_credit", "comment", "penalty", "extension", "due", "name", "email", "lms_id"]
@@ -30,25 +31,31 @@ class Attempt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Each file's SHA-256, under which its content is kept in `.mlgrader/files/`."""
     notebooks: dict[str, str] = {}
     """For each source notebook, the SHA-256 of the file that counts. It is empty until intake has seen the files."""
-    handed_in: datetime | None = None
+    stamp: str = ""
+    """The text of `timestamp.txt`. Which instant that is may depend on the policy's zone."""
+    booked_time: datetime | None = None
+    """That time as nbgrader's gradebook holds it."""
+    stated_time: str = ""
+    """The time that a table gave for these files."""
     received: datetime
     """When these very files were first seen. They were handed in no later."""
     claims: list[Claim] = []
     """How the files came. The last is that of the files that count."""
     entries: list[str] = []
     """The files' keys in intake's ledger, which stay the same when the files turn out to be someone else's."""
-    notes: list[str] = []
+    partners: list[str] = []
+    """The other members of the group whose work it is."""
+    notes: Notes = msgspec.field(default_factory=Notes)
     doubt: str = ""
     """Why a person must look before anything is graded."""
     forgotten: str = ""
     """If it is set, this is no attempt, and says why none before it counts any more."""
 
     @classmethod
-    def of(cls, files: dict[str, str], handed_in: datetime | None) -> "Attempt":
-        """Describe a folder, as of now. A time without a zone is nbgrader's, and so in UTC."""
+    def of(cls, files: dict[str, str], stamp: str = "") -> "Attempt":
+        """Describe a folder, as of now."""
         own = {name: content for name, content in files.items() if name not in (TIMESTAMP_FILE, SECRET_FILE)}
-        time = handed_in and handed_in.replace(tzinfo=handed_in.tzinfo or UTC).astimezone(UTC)
-        return cls(files=own, handed_in=time, received=datetime.now(UTC))
+        return cls(files=own, stamp=stamp, booked_time=as_nbgrader(stamp), received=datetime.now(UTC))
 
     @property
     def contents(self) -> str:
@@ -56,7 +63,7 @@ class Attempt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return digest(sorted(self.files.values()))[:16]
 
     def is_like(self, other: "Attempt") -> bool:
-        return (self.files, self.handed_in) == (other.files, other.handed_in)
+        return (self.files, self.stamp) == (other.files, other.stamp)
 
 
 class Grading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -111,6 +118,8 @@ class Record:
     marks: list[Mark] = field(default_factory=list)
     on_disk: Attempt | None = None
     """What `submitted/` holds right now, or None if the student has no folder. It is not stored."""
+    shared: list[Mark] = field(default_factory=list)
+    """The marks that were given to partners for the same work. They are stored with those."""
 
     @property
     def attempt(self) -> Attempt | None:
@@ -140,7 +149,7 @@ class Record:
         if self.result or not self.grading:
             return self
         last = max([self.grading.attempt, *(each.number for each in self.attempts if each.doubt)])
-        return Record(self.person, self.attempts[:last], self.gradings, self.marks)
+        return Record(self.person, self.attempts[:last], self.gradings, self.marks, shared=self.shared)
 
     def value(self, field: Field) -> Value:
         """Return the latest value of something that belongs to no notebook."""

@@ -41,14 +41,19 @@ class Rules:
         return round(float(sum(each.points * self.weight(each) for each in counted)), 9)
 
     @property
+    def most(self) -> float:
+        """The total of a student with every answer right, bonus work included."""
+        return round(float(sum(each.points * self.weight(each) for each in self.outline.questions)), 9)
+
+    @property
     def automatic_points(self) -> float:
         counted = (each for each in self.outline.questions if not each.is_manual and each.key not in self.void)
         return round(float(sum(each.points for each in counted)), 9)
 
     def due_for(self, student: str, extra_seconds: float) -> datetime | None:
-        """Return a student's own due date: the policy's, or else the class's with nbgrader's extension."""
-        extended: datetime | None = self.policy.extensions.get(student)
-        return extended or (self.due and self.due + timedelta(seconds=extra_seconds))
+        """Return a student's own due date: the policy's, or else nbgrader's. It is never before the class's."""
+        own: datetime | None = self.policy.extensions.get(student)
+        return max(own or self.due + timedelta(seconds=extra_seconds), self.due) if self.due else own
 
     def withholds(self, due: datetime | None) -> bool:
         """Whether quiz results are still kept from a student with this due date."""
@@ -77,7 +82,11 @@ def voided(week: str, outline: Outline, names: list[str]) -> frozenset[CellKey]:
 
 def by_id(table: Mapping[str, Any], find: Callable[[str], str | None]) -> dict[str, Any]:
     """Key a table of the policy by ids. An unknown name is left out, since its student may be yet to hand in."""
-    return {student: value for name, value in table.items() if (student := find(name))}
+    found: dict[str, Any] = {}
+    for name, value in table.items():
+        if (student := find(name)) and found.setdefault(student, value) != value:
+            raise UserError(f"{POLICY_FILE}: '{name}' is {student}, who has another line in the same table. Keep one.")
+    return found
 
 
 def late_plugin(course: Course) -> LatePlugin | None:

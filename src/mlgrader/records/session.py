@@ -8,6 +8,7 @@ import sqlalchemy as sql
 
 from mlgrader.course.source import Source
 from mlgrader.questions.assignment import Outline
+from mlgrader.records.answers import marks_of_group
 from mlgrader.records.gradebook import tables as t
 from mlgrader.records.gradebook.edits import Copy, copy_of, read_copies, restore_marks, take_edits, write_copies
 from mlgrader.records.gradebook.rows import Rows, Writer, read_single, with_submission
@@ -78,12 +79,16 @@ class Session:
     def load(self, students: Collection[str], outline: Outline, look: Look) -> dict[str, Record]:
         """Load records, with all that has happened to them in `submitted/` and in the gradebook."""
         records = {student: self.store.load(self.source.id, student) for student in students}
-        self.people = Students(self.db, self.store, students)
-        self._submissions = self.db and Submissions(self.db, self.source, outline, self.structure, students)
-        for student, record in records.items():
+        partners = {id for record in records.values() if record.attempt for id in record.attempt.partners}
+        everyone = records | {id: self.store.load(self.source.id, id) for id in partners - records.keys()}
+        self.people = Students(self.db, self.store, everyone)
+        self._submissions = self.db and Submissions(self.db, self.source, outline, self.structure, everyone)
+        for student, record in sorted(everyone.items()):
             record.person, record.on_disk = self.people.person(student), look(record)
             if self._submissions:
                 self._submissions.catch_up(record)
+        for record in records.values() if partners else ():
+            record.shared = marks_of_group(record, everyone)
         return records
 
     def save(self, records: dict[str, Record], rules: Rules | None) -> dict[str, Standing]:

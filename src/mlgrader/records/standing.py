@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 from typing import Literal, NamedTuple
 
 from mlgrader.course.notebook import CellKey
 from mlgrader.intake.outcome import Person
 from mlgrader.questions.results import Result
 from mlgrader.records.answers import Answer, answers_in, booked_penalty, cell_owners, marks_in_force, number
-from mlgrader.records.policy import POLICY_FILE
+from mlgrader.records.policy import POLICY_FILE, Late
 from mlgrader.records.record import NBGRADER, Attempt, Record
 from mlgrader.records.rules import Rules
-from mlgrader.records.timing import Timing, timing
+from mlgrader.records.timing import Timing, hand_in_time, is_a_year_apart, timing
 
 Status = Literal["graded", "pending", "review", "ungraded", "missing", "withdrawn", "excused"]
 """docs/marks.md says what each means."""
@@ -54,6 +55,10 @@ class Standing:
     comments: dict[CellKey, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What the student is told about their files."""
+    remarks: list[str] = field(default_factory=list)
+    """What only the instructor is told about them."""
+    routine: list[str] = field(default_factory=list)
+    """What nobody needs to read."""
     reasons: list[str] = field(default_factory=list)
     """What a person must do or check, other than marking. For the instructor alone."""
     pending: list[str] = field(default_factory=list)
@@ -93,6 +98,8 @@ def standing_of(record: Record, rules: Rules) -> Standing:
     due = rules.due_for(student, number(record.value("extension")))
     standing = Standing(record.person, "ungraded", Timing(due), attempt, is_open=bool(due and due > rules.now))
     standing.is_nbgraders = bool(record.grading and record.grading.by == NBGRADER and not (attempt and attempt.doubt))
+    if attempt:
+        standing.remarks, standing.routine = attempt.notes.instructor, attempt.notes.routine
     grade_again = f"Run `mlgrader grade {rules.week}`."
     if record.on_disk is None and attempt:
         standing.status = "withdrawn"
@@ -112,6 +119,9 @@ def standing_of(record: Record, rules: Rules) -> Standing:
     if student in rules.policy.excused:
         return replace(standing, status="excused", total=None, reasons=[], pending=[], late_penalty=0.0)
     if (total := rules.policy.totals.get(student)) is not None:
+        if total > (most := rules.most + standing.extra_credit):
+            reason = f"{POLICY_FILE} sets the total to {total:g}, but the most is {most:g}. Correct it."
+            return replace(standing, status="review", total=None, reasons=[reason])
         standing.is_set_by_policy = True
         return replace(standing, status="graded", total=total, reasons=[], pending=[], late_penalty=0.0)
     return standing
@@ -131,7 +141,7 @@ def _score(standing: Standing, record: Record, result: Result, rules: Rules) -> 
     marks = marks_in_force(record, rules.outline)
     answers = answers_in(record, rules.outline, marks)
     standing.answers = [replace(each, is_void=True) if each.question.key in rules.void else each for each in answers]
-    standing.notes = list(dict.fromkeys([*(record.attempt.notes if record.attempt else ()), *result.notes]))
+    standing.notes = list(dict.fromkeys([*(record.attempt.notes.student if record.attempt else ()), *result.notes]))
     cells = {(name, cell.grade_id) for name, each in rules.outline.released.items() for cell in each.cells if marks}
     cells.update(cell_owners(rules.outline) if marks else ())
     given = {(field, (notebook, cell)): m.value for (field, notebook, cell), m in marks.items() if m.value is not None}
@@ -164,22 +174,32 @@ def _score(standing: Standing, record: Record, result: Result, rules: Rules) -> 
 def _charge(standing: Standing, record: Record, attempt: Attempt, rules: Rules) -> None:
     """Fill in the timing, the late penalty and the total."""
     student, due = record.person.id, standing.timing.due
-    found = timing(
-        rules.policy,
-        due,
-        rules.policy.handed_in.get(student) or attempt.handed_in,
-        collected=attempt.received,
-        claim=attempt.claims[-1] if attempt.claims else None,
-        is_extended=due != rules.due,
-    )
-    standing.timing = replace(found, percent=None) if rules.plugin and found.late and not found.handed_in else found
-    standing.withheld = rules.withholds(due)
+    # A course that is run through nbgrader alone has all its times in UTC, as nbgrader has.
+    is_nbgraders = not rules.policy.due and all(claim.by == "submitted" for claim in attempt.claims[-1:])
+    zone = rules.zone or (UTC if is_nbgraders and not attempt.stated_time else None)
+    time, doubt = hand_in_time(attempt, zone, undated_is_on_time=rules.policy.undated_is_on_time)
+    time = rules.policy.handed_in.get(student) or time
+    found = timing(rules.policy.late or Late(), due, time, collected=attempt.received, is_extended=due != rules.due)
+    if rules.plugin and found.late and not found.handed_in:
+        found = replace(found, percent=None)
+    if (
+        (found.percent or rules.plugin)
+        and found.late
+        and due
+        and found.handed_in
+        and is_a_year_apart(due, found.handed_in)
+    ):
+        found, doubt = (
+            replace(found, percent=None),
+            f"It was due on {due:%Y-%m-%d}, a year before it came. Check the years",
+        )
+    standing.timing, standing.withheld = found, rules.withholds(due)
     standing.late_penalty = round(max(min(_penalty(standing, record, rules), standing.earned), 0.0), 9)
-    if standing.status != "review" and standing.timing.percent is None:
-        known = "Canvas says that it was late, but not when it came" if standing.late else "When it came is not known"
-        what = "the time" if rules.due else "a due date, and the time"
+    if standing.status != "review" and found.percent is None:
+        ways = f"Give a table with --times, or state the time under [weeks.{rules.week}.handed_in] in {POLICY_FILE}"
+        ways = "" if found.handed_in else f" {ways}{'' if rules.due else ', and a due date'}."
         standing.status = "pending"
-        standing.reasons.insert(0, f"{known}. State {what} under [weeks.{rules.week}.handed_in] in {POLICY_FILE}.")
+        standing.reasons.insert(0, f"{doubt or 'When it came is not known'}.{ways}")
     if standing.status == "graded":
         standing.total = round(standing.earned - standing.late_penalty, 9)
 

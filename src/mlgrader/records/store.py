@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
@@ -22,6 +23,7 @@ _TABLES = {
     "outline": ("week",),
     "problems": ("week",),
     "absent": ("week", "student"),
+    "exported": ("week", "student"),
     "page": ("week", "student"),
     "attempt": ("week", "student", "number"),
     "grading": ("week", "student", "number"),
@@ -91,8 +93,10 @@ class Store:
     def person_is_known(self, student: str) -> bool:
         return bool(self._get("person", Person, student))
 
-    def save_person(self, person: Person) -> None:
-        self._put("person", self.person(person.id).updated(person), person.id)
+    def save_person(self, person: Person, *, is_whole: bool = False) -> None:
+        """Save what is known of a student. If that `is_whole`, an LMS's number that it lacks was somebody else's."""
+        known = self.person(person.id)
+        self._put("person", (replace(known, lms_id="") if is_whole else known).updated(person), person.id)
 
     def outline(self, week: str) -> Outline | None:
         return next(iter(self._get("outline", Outline, week)), None)
@@ -125,11 +129,18 @@ class Store:
     def save_page(self, week: str, student: str, page: tuple[str, str, str]) -> None:
         self._put("page", page, week, student)
 
-    def students(self, week: str) -> dict[str, str]:
-        """Return those who have an attempt that counts, each with the time at which it was received."""
+    def exported(self, week: str, student: str) -> list[str]:
+        """Return the marks that were ever written for a student into a file for an LMS."""
+        return next(iter(self._get("exported", list[str], week, student)), [])
+
+    def add_exported(self, week: str, student: str, mark: str) -> None:
+        self._put("exported", sorted({*self.exported(week, student), mark}), week, student)
+
+    def students(self, week: str, *, forgotten: bool = False) -> dict[str, str]:
+        """Return those who have an attempt that counts, or once had, each with the time at which it was received."""
         query = """SELECT student, json_extract(data, '$.received'), json_extract(data, '$.forgotten'), max(number)
             FROM attempt WHERE week = ? GROUP BY student"""
-        return {student: time for student, time, forgotten, _last in self._db.execute(query, [week]) if not forgotten}
+        return {id: time for id, time, is_gone, _last in self._db.execute(query, [week]) if forgotten or not is_gone}
 
     def _get(self, table: str, kind: type[Data], *key: str, order: str = "") -> list[Data]:
         where = " AND ".join(f"{column} = ?" for column in _TABLES[table][: len(key)])

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
-from mlgrader.intake.directory import Directory
-from mlgrader.intake.history import last_roster, read_ledger
-from mlgrader.intake.names import fold, tidy
 from mlgrader.intake.outcome import Person
-from mlgrader.intake.roster import Member
 from mlgrader.intake.rulings import read_rulings
+from mlgrader.intake.students import person_of
+from mlgrader.people.names import tidy
+from mlgrader.people.register import People, Seen, read_register
+from mlgrader.people.roster import Member
 from mlgrader.records.gradebook.rows import enrolled, with_submission
 from mlgrader.records.gradebook.students import Students
 from mlgrader.records.gradebook.tables import transaction
@@ -25,8 +25,10 @@ class Term:
     def __init__(self, course: Course) -> None:
         self._course = course
         self.policy = read_policy(course)
-        self._rosters: dict[str, Directory] = {}
-        self._names: dict[str, Directory] = {}
+        self._register = read_register(course)
+        self._classes: dict[str, dict[str, Person]] = {}
+        self._renamed: dict[str, dict[str, set[str]]] = {}
+        self._completed: set[str] = set()
         weeks = sorted(course.assignments(), key=lambda week: re.sub(r"\d+", lambda digits: digits[0].zfill(9), week))
         self.present = {week: set(map(tidy, course.students(week))) for week in weeks}
         """By week, those who have work in `submitted/`."""
@@ -45,13 +47,22 @@ class Term:
         stated = self.policy.weeks.get(week, self.policy.usual).draft
         if stated is not None or not self._handed_in[week]:
             return bool(stated)
-        if (roster := self._roster(week)).members:
-            return not any(map(roster.find, self._handed_in[week]))
+        if roster := self.directory.class_of(week):
+            return not self.is_unsettled(week) and not any(
+                self._now(week, id) & roster.keys() for id in self._handed_in[week]
+            )
         return self._handed_in[week].isdisjoint(self._regulars)
 
     def is_under_way(self, week: str) -> bool:
-        """Whether the class has begun to hand a week in."""
-        return bool(self.present[week]) and not self.is_draft(week)
+        """Whether the class has begun to hand a week in, and it is known who has not."""
+        return bool(self.present[week]) and not self.is_draft(week) and not self.is_unsettled(week)
+
+    def is_unsettled(self, week: str) -> bool:
+        return self._register.seen.get(week, Seen()).is_unsettled
+
+    @cached_property
+    def directory(self) -> People:
+        return People(self._register, read_rulings(self._course).aliases)
 
     def choose(self, week: str, *, earlier: bool = False) -> tuple[list[str], list[str]]:
         """Return the weeks to show, and a note on each draft that is left out.
@@ -70,38 +81,59 @@ class Term:
         return shown, notes
 
     def people(self, week: str) -> list[Person]:
-        """List those who handed in, and the rest of the class: the roster, or without one, all who are known."""
-        people = {id: Person(id) for id in self._handed_in[week]}
-        directory = self._roster(week)
-        found = {id: next(iter(fits)) for id in people if len(fits := directory.find(id)) == 1}
-        absent = [Person(m.id, m.name, m.email, m.lms_id) for m in set(directory.members) - set(found.values())]
-        if not directory.members:
-            drafts = {each for each in self.begun if self.is_draft(each)}
-            tried, real = (
-                set().union(*map(self._handed_in.__getitem__, each)) for each in (drafts, {*self.begun} - drafts)
-            )
-            for batch in batches(sorted(tried)):
-                known = self._students(batch)
-                tried -= {id for id in batch if known.is_entered_by_hand(id)}
-            absent = [Person(id) for id in (self._enrolled - tried) | real]
-        aliases, excluded = read_rulings(self._course).aliases, self._course.excluded
-        for person in () if self.is_draft(week) else absent:
-            if fold(person.id) not in aliases and person.id not in excluded:
-                people.setdefault(person.id, person)
+        """List a week's class, and anyone else of the course whom its policy excuses or gives a total."""
+        people, policy = dict(self._class(week)), self.policy.weeks.get(week, self.policy.usual)
+        for id in filter(None, (self.named(week, str(name)) for name in [*policy.excused, *policy.totals])):
+            people.setdefault(id, person_of(self.directory, id))
         return [people[id] for id in sorted(people)]
 
     def named(self, week: str, name: str) -> str | None:
-        """Find the student whom the policy names: by id, e-mail address or name."""
-        if week not in self._names:
-            people = []
-            for batch in batches(self.people(week)):
-                known = self._students([person.id for person in batch])
-                people += [person.updated(known.person(person.id)) for person in batch]
-            self._names[week] = Directory([Member(person.id, person.name, person.email) for person in people])
-        found = sorted(member.id for member in self._names[week].by_id(name) or self._names[week].by_name(name))
+        """Find the student whom the policy names: by id, e-mail address or name. The week's own class comes first."""
+        own, fits = self._class(week), self.directory_of(week).meant(name)
+        found = [name] if name in own else sorted(fits & own.keys() or fits)
         if len(found) > 1:
             raise UserError(f"{POLICY_FILE}: '{name}' could be {' or '.join(found)}. Write the id.")
         return found[0] if found else None
+
+    def directory_of(self, week: str) -> People:
+        """Return the course's people, with what the gradebook adds to those of a week."""
+        if week not in self._completed:
+            self._completed.add(week)
+            for batch in batches(list(self._class(week))):
+                for person in map(self._students(batch).person, batch):
+                    self.directory.add(Member(person.id, person.name, person.email, person.lms_id, is_fixed=True))
+        return self.directory
+
+    def _class(self, week: str) -> dict[str, Person]:
+        """Those who handed in, and the rest of the class: the roster, or without one, all who are known."""
+        if week not in self._classes:
+            people, directory = {id: Person(id) for id in self._handed_in[week]}, self.directory
+            roster = directory.class_of(week)
+            found = {min(fits) for id in people if roster and len(fits := self._now(week, id)) == 1}
+            absent = [person_of(directory, id) for id in roster if id not in found] if roster else self._known()
+            for person in () if self.is_draft(week) else absent:
+                if directory.alias(person.id) in (None, person.id) and person.id not in self._course.excluded:
+                    people.setdefault(person.id, person)
+            self._classes[week] = people
+        return self._classes[week]
+
+    def _now(self, week: str, id: str) -> set[str]:
+        """Find whom on a roster an id stands for, since the week may have been graded before the roster came."""
+        if week not in self._renamed:
+            seen = self._register.seen.get(week, Seen()).members
+            self._renamed[week] = {each.id: {each.id} for each in seen} | self.directory.renamed(week)
+        return self._renamed[week].get(id) or self.directory.mentioned(id)
+
+    def _known(self) -> list[Person]:
+        """List those in the gradebook, but for any who are there only through a draft."""
+        drafts = {each for each in self.begun if self.is_draft(each)}
+        tried, real = (
+            set().union(*map(self._handed_in.__getitem__, each)) for each in (drafts, {*self.begun} - drafts)
+        )
+        for batch in batches(sorted(tried)):
+            known = self._students(batch)
+            tried -= {id for id in batch if known.is_entered_by_hand(id)}
+        return [Person(id) for id in (self._enrolled - tried) | real]
 
     @cached_property
     def _regulars(self) -> set[str]:
@@ -118,11 +150,6 @@ class Term:
     def _students(self, ids: Sequence[str]) -> Students:
         with transaction(self._course, write=False) as db, open_store(self._course) as store:
             return Students(db, store, ids)
-
-    def _roster(self, week: str) -> Directory:
-        if week not in self._rosters:
-            self._rosters[week] = Directory(read_ledger(self._course, week).roster or last_roster(self._course))
-        return self._rosters[week]
 
     def _draft_note(self, week: str) -> str:
         if self.policy.weeks.get(week, self.policy.usual).draft:

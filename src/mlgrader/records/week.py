@@ -64,8 +64,8 @@ class Week:
         course, week = self.assignment.course, self.assignment.id
         policy = read_policy(course)
         own = policy.of(week)
-        tables = {name: by_id(getattr(own, name), self._find) for name in ("extensions", "handed_in", "totals")}
-        excused = list(by_id(dict.fromkeys(map(str, own.excused)), self._find))
+        tables = {name: by_id(getattr(own, name), self.find) for name in ("extensions", "handed_in", "totals")}
+        excused = list(by_id(dict.fromkeys(map(str, own.excused)), self.find))
         with session(self.assignment, write=False) as now:
             due = own.due or now.booked_due()
         return Rules(
@@ -84,6 +84,13 @@ class Week:
     def term(self) -> Term:
         self._term = self._term or Term(self.assignment.course)
         return self._term
+
+    def find(self, name: str) -> str | None:
+        """Find the student whom the policy names. The id of one who is on record needs no list of the class."""
+        with open_store(self.assignment.course) as store:
+            if store.belongs(self.assignment.id, name):
+                return name
+        return self.term.named(self.assignment.id, name)
 
     def recorded(self) -> set[str]:
         with session(self.assignment, write=False) as now:
@@ -121,7 +128,7 @@ class Week:
                 record = store.load(week, person.id)
                 record.add_attempt(attempt)
                 store.save(week, record)
-                store.save_person(person)
+                store.save_person(person, is_whole=bool(intake))
                 self._collected[person.id] = attempt
         vars(self).pop("rules", None)
         self._term = None
@@ -168,17 +175,19 @@ class Week:
                 mark = replace(mark, out_of=most, auto=auto)
             record.add_mark(replace(mark, answer=answer, entries=record.attempt.entries))
 
-        return next(self.update([student], add))[1]
+        record, standing = next(self.update([student], add))
+        self.refresh(record.attempt.partners if record.attempt else [])
+        return standing
 
-    def follow(self, moves: Moves) -> None:
-        """Move attempts and marks to the students who now have their files."""
+    def follow(self, moves: Moves) -> list[str]:
+        """Move attempts and marks to the students who now have their files, and return the ids that are left empty."""
         week, recorded = self.assignment.id, self.recorded()
         with open_store(self.assignment.course) as store:
-            stored = store.students(week)
+            stored = store.students(week, forgotten=True)
             moving = {student for student in stored if moves.concern(store.load(week, student))}
         # Where the record was lost, only the gradebook tells of the marks.
         moving |= {each.person.id for each in self.records(sorted(recorded - stored.keys())) if moves.concern(each)}
-        students = sorted(moving | (moves.heirs.keys() & recorded))
+        students, emptied = sorted(moving | (moves.heirs.keys() & recorded)), set(moves.heirs)
         for batch in batches(students):
             with self._writing() as now:
                 records = now.load(batch, self.outline, self._look)
@@ -190,12 +199,14 @@ class Week:
             targets = moves.targets(next(self.records([student])))
             with self._writing() as now:
                 records = now.load([student, *targets], self.outline, self._look)
+                emptied |= {student} if moves.empties(records[student]) else set()
                 moves.apply(records[student], {target: records[target] for target in targets})
                 if student in moves.heirs and not now.store.person_is_known(moves.heirs[student]):
                     now.people.pass_on(student, moves.heirs[student])
                 now.save(records, None)
-                if student in moves.heirs:
+                if student in moves.heirs or (student in emptied and not now.people.is_entered_by_hand(student)):
                     now.people.remove_if_idle(student)
+        return sorted(emptied)
 
     def forget(self, students: Sequence[str], why: str) -> None:
         """Let nothing of these students' count, once their folders are gone."""
@@ -268,13 +279,6 @@ class Week:
 
     def _look(self, record: Record) -> Attempt | None:
         return self._collected.get(record.person.id) or attempt_on_disk(self.assignment, record.person.id)
-
-    def _find(self, name: str) -> str | None:
-        """Find the student whom the policy names. The id of one who is on record needs no list of the class."""
-        with open_store(self.assignment.course) as store:
-            if store.belongs(self.assignment.id, name):
-                return name
-        return self.term.named(self.assignment.id, name)
 
 
 def _check_details(now: Session, record: Record, moves: Moves) -> None:

@@ -16,7 +16,7 @@ from mlgrader.course.settings import Course
 from mlgrader.course.source import Source
 from mlgrader.errors import UserError
 from mlgrader.grading.grade import Options, grade
-from mlgrader.intake.names import WeekNames
+from mlgrader.intake.names import WeekNames, disk_name
 from mlgrader.language import _, speaking
 from mlgrader.pages.board import square
 from mlgrader.pages.feedback import shown_answers
@@ -41,7 +41,7 @@ class PullRequest:
                 self._outside.append(name)
             elif not os.path.lexists(proposed / name):
                 continue
-            elif len(parts) > 3 and len(weeks := names.weeks(parts[2])) == 1:
+            elif len(parts) > 3 and len(weeks := names.weeks(disk_name(parts[2]))) == 1:
                 self._folders[weeks.pop()].add(PurePosixPath(*parts[:3]))
             elif ".ipynb" in name.lower() or (proposed / name).is_symlink():
                 self._misplaced.append(name)

@@ -8,12 +8,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from mlgrader.course.catalogue import course_catalogues
-from mlgrader.course.files import LITTER, files_in
 from mlgrader.course.package import package_files
-from mlgrader.course.settings import CONFIG_FILE, Course
-from mlgrader.errors import UserError
+from mlgrader.course.settings import Course
 from mlgrader.integrations.archives import zip_bytes
+from mlgrader.integrations.gradescope.course_files import course_files
 from mlgrader.language import _
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.answers import Answer
@@ -56,7 +54,7 @@ def autograder_zip(assignment: Assignment, *, trust: bool) -> bytes:
     files[PLAN_FILE] = msgspec.json.encode(plan)
     files["python-version"] = f"{sys.version_info.major}.{sys.version_info.minor}".encode()
     files["requirements.txt"] = requirements(assignment.course)
-    return zip_bytes(files | _course_files(assignment) | engine_files(), _SCRIPTS)
+    return zip_bytes(files | course_files(assignment) | engine_files(), _SCRIPTS)
 
 
 def results(assignment: Assignment, plan: Plan, standing: Standing) -> dict[str, Any]:
@@ -101,21 +99,6 @@ def _test(assignment: Assignment, plan: Plan, answer: Answer, number: int) -> di
         "output": "\n\n".join(filter(None, [*lines, item.next_step])),
         "visibility": plan.quizzes if answer.question.is_guessable else "visible",
     }
-
-
-def _course_files(assignment: Assignment) -> dict[str, bytes]:
-    """Read this week's files: no other week, nobody's work, and no hidden file that students do not get, as `.env`."""
-    course = assignment.course
-    if course.root != course.opened_at or not assignment.folder.is_relative_to(course.root):
-        raise UserError(f"A Gradescope zip needs {CONFIG_FILE} and the source to lie in the course's own folder.")
-    source = files_in(assignment.folder, LITTER, links=True)
-    paths = [path for name, path in source.items() if "/." not in f"/{name}" or name in assignment.data_files]
-    paths += [path for name, path in assignment.grader_files.items() if "/." not in name]
-    paths += [*course.root.glob("*.py"), *course.autotest_templates.values()]
-    paths += [course.root / course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer")]
-    paths += course_catalogues(course, assignment.id).values()
-    inside = (path for path in paths if path.is_file() and path.is_relative_to(course.root))
-    return {f"course/{path.relative_to(course.root).as_posix()}": path.read_bytes() for path in inside}
 
 
 def requirements(course: Course) -> bytes:

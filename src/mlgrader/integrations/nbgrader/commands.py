@@ -9,9 +9,9 @@ from mlgrader.authoring.release import build, prepare
 from mlgrader.engine.engine import Engine
 from mlgrader.errors import UserError
 from mlgrader.grading.grade import Options, grade
-from mlgrader.intake.names import tidy
 from mlgrader.integrations.nbgrader.takeover import Command, fits
 from mlgrader.pages.files import page_path, write_pages
+from mlgrader.people.names import tidy
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.folders import folder_of
 from mlgrader.records.standing import Standing
@@ -63,7 +63,7 @@ class Autograde(Command):
         report = grade(assignment, [], Options(force=app.force, jobs=1, wanted=wanted), warm=_warm.get(assignment))
         standings = [each.standing for each in report.graded]
         _run_hook(app, assignment, app.run_post_convert_hook, (each.person.id for each in standings))
-        for problem in report.intake.problems:
+        for problem in report.problems:
             app.log.warning("%s", problem)
         for each in standings:
             score = "no score" if each.automatic is None else f"automatic score {each.automatic:g}"

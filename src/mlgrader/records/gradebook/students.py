@@ -5,8 +5,8 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from mlgrader.intake.names import full_name
 from mlgrader.intake.outcome import Person
+from mlgrader.people.names import full_name
 from mlgrader.records.gradebook import tables as t
 from mlgrader.records.gradebook.edits import Copy, copy_of, read_copies, restore_marks, take_edits, write_copies
 from mlgrader.records.gradebook.rows import Rows, Writer, read_single

@@ -8,6 +8,7 @@ import sqlalchemy as sql
 
 from mlgrader.course.notebook import Cell, CellKey, UnreadableError, read_notebook
 from mlgrader.course.source import Source
+from mlgrader.intake.times import nbgrader_stamp
 from mlgrader.questions.assignment import Outline
 from mlgrader.questions.results import Result
 from mlgrader.records.answers import cell_owners
@@ -64,7 +65,7 @@ class Submissions:
         found = {key: (score, self._structure.points[key]) for key, score in scores.items()}
         seconds = rows.values["timestamp", "", ""]
         time = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
-        is_present = on_disk and on_disk.handed_in == time and (not ours or ours.contents == on_disk.contents)
+        is_present = on_disk and on_disk.booked_time == time and (not ours or ours.contents == on_disk.contents)
         automatic = [scores.get(question.key) for question in self._outline.questions if not question.is_manual]
         # nbgrader's own engine cannot run graders, and gives all their checks 0.
         has_scores = any(automatic) if self._source.has_graders and not ours else set(automatic) != {None}
@@ -73,7 +74,7 @@ class Submissions:
             return
         result = self._result(student, scores)
         if not on_disk and not record.attempt:
-            record.add_attempt(Attempt.of({}, time))
+            record.add_attempt(Attempt.of({}, nbgrader_stamp(time)))
         elif on_disk and is_present and not (record.attempt and record.attempt.is_like(on_disk)):
             record.add_attempt(on_disk)
         if has_scores and (is_present or not on_disk):

@@ -18,7 +18,7 @@ def scores(record: Record, structure: Structure) -> Values:
         return {}
     found, untouched = {item.key: item.score for item in result.items}, set(result.untouched)
     values: Values = {("auto", *key): found.get(key) for key in structure.graded}
-    values["timestamp", "", ""] = attempt.handed_in and attempt.handed_in.timestamp()
+    values["timestamp", "", ""] = attempt.booked_time and attempt.booked_time.timestamp()
     for key in () if grading and grading.by == NBGRADER else structure.commented:
         values["auto_comment", *key] = "No response." if key in untouched else None
     return values
