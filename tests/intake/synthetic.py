@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+import shlex
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,8 +50,8 @@ def blank(name: str = "", *, korean: bool = False) -> bytes:
     return dump(lesson("total", STUB, name, korean=korean))
 
 
-def other_week(name: str = "") -> bytes:
-    return dump(lesson("product", "    return np.prod(xs)", name))
+def other_week(name: str = "", number: str = "") -> bytes:
+    return dump(lesson("product", "    return np.prod(xs)", name, number))
 
 
 def zipped(files: Mapping[str | zipfile.ZipInfo, bytes]) -> bytes:
@@ -86,6 +88,18 @@ def marks(intake: Intake) -> dict[str, object]:
     return {submission.person.id: mark(submission) for submission in intake.submissions}
 
 
+def reviewed(intake: Intake) -> list[str]:
+    """The files that await a person, by their paths in the download."""
+    said = " ".join([*(each.held or "" for each in intake.submissions), *map(str, intake.problems)])
+    return sorted(set(re.findall(r"(?:^| )/\S*?/inbox/([^:`]*?)(?:@\w+)?: ", said)))
+
+
+def offered(text: str) -> list[list[str]]:
+    """The arguments of each command that a message offers, after its week."""
+    commands = re.findall(r"`(mlgrader [^`]*)`", text)
+    return [[word for word in shlex.split(command)[3:] if word != "--student"] for command in commands]
+
+
 class Desk:
     """An instructor with a course, who gets each download in a new folder."""
 
@@ -106,9 +120,14 @@ class Desk:
         self.downloads += 1
         return write(self.folder / str(self.downloads) / "inbox", files)
 
-    def collect(self, *paths: Path | Mapping[str, bytes], roster: str = "") -> Intake:
-        file = write(self.folder, {"roster.csv": roster.encode()}) / "roster.csv" if roster else None
-        return collect(self.course, WEEK, [p if isinstance(p, Path) else self.download(p) for p in paths], Given(file))
+    def collect(
+        self, *paths: Path | Mapping[str, bytes], roster: str = "", times: str = "", week=WEEK, **given
+    ) -> Intake:
+        tables = {"roster": roster, "times": times}
+        given |= {name: write(self.folder, {name: text.encode()}) / name for name, text in tables.items() if text}
+        return collect(
+            self.course, week, [p if isinstance(p, Path) else self.download(p) for p in paths], Given(**given)
+        )
 
     def marks(self, *paths: Path | Mapping[str, bytes], roster: str = "") -> dict[str, object]:
         return marks(self.collect(*paths, roster=roster))

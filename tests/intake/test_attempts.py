@@ -2,14 +2,12 @@
 
 import itertools
 import os
-import re
-import shlex
 import shutil
 import unicodedata
 from pathlib import Path
 
 import pytest
-from intake.synthetic import WEEK, Desk, blank, marks, other_week, work, write, zipped
+from intake.synthetic import WEEK, Desk, blank, marks, offered, other_week, work, write, zipped
 
 from mlgrader.errors import UserError
 
@@ -18,10 +16,6 @@ NOTEBOOK = f"{WEEK}.ipynb"
 
 def dated(content: bytes, day: int) -> dict[str, bytes]:
     return {"ann/x.ipynb": content, "ann/timestamp.txt": f"2026-03-0{day} 10:00:00.000000 UTC".encode()}
-
-
-def offered(text: str) -> list[list[str]]:
-    return [shlex.split(command)[3:] for command in re.findall(r"`(mlgrader [^`]*)`", text)]
 
 
 @pytest.mark.parametrize("unworked", [blank(), blank("Ann"), blank(korean=True)])

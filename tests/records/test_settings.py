@@ -106,3 +106,19 @@ def test_a_courses_own_late_plugin_finds_the_submission_in_the_gradebook(course,
     (course / "term.toml").write_text('timezone = "UTC"\n[weeks.week1]\ndue = 2026-03-09\nhanded_in.a = 2026-03-10')
     assert grade(course, hand_in(course / "inbox", {"a": right().set("written_why", "")}), status=0)["a"]["total"] == 4
     assert exported(course, "week1")[0]["a"]["total"] == "4"
+
+
+def test_a_students_file_cannot_stand_where_the_source_has_a_folder(pair):
+    course, notebook = pair
+    for name in ("data/x.csv", "notes"):
+        (course / "source/hw" / name).parent.mkdir(exist_ok=True)
+        (course / "source/hw" / name).write_text("1")
+    for student in ("ann", "bob"):
+        for name in "ab":
+            notebook(name, "{name} = int(open('data/x.csv').read())").save(
+                course / f"submitted/{student}/hw/{name}.ipynb"
+            )
+    (course / "submitted/ann/hw/data").write_text("mine")
+    (course / "submitted/bob/hw/notes").mkdir()
+    (course / "submitted/bob/hw/notes/a.txt").write_text("mine")
+    assert grade(course, week="hw", status=0).scores == {"ann": 10, "bob": 10}

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 import tiny
-from support import mlgrader
+from support import configure, mlgrader
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +16,9 @@ def autograder(new_course):
     course = new_course()
     (course / "term.toml").write_text('[weeks.week1]\nvoid = ["binary_proba"]\nexcused = ["private-name"]')
     (course / "graders" / tiny.WEEK / ".env").write_text("PASSWORD=private-name")
+    configure(course, f"c.CourseDirectory.root = {str(course)!r}", "import passwords", "c.MLGrader.seconds = 7")
+    configure(course, 'c.CourseDirectory.db_url = f"postgresql://me:{passwords.DATABASE}@localhost/marks"')
+    (course / "passwords.py").write_text('DATABASE = "private-name"')
     mlgrader("export", "week1", "--format", "gradescope", "-o", "autograder.zip", cwd=course)
     return course / "autograder.zip"
 

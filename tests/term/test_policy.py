@@ -40,12 +40,6 @@ def course(graded, tmp_path):
     return shutil.copytree(graded, tmp_path / "course")
 
 
-def under(course, policy):
-    (course / "term.toml").write_text(policy, encoding="utf-8")
-    (week,), _notes = standings(Course.open(course))
-    return {each.person.id: each for each in week.students}
-
-
 @pytest.mark.parametrize(
     ("policy", "dated", "undated", "flagged"),
     [
@@ -66,7 +60,7 @@ def under(course, policy):
         (SEOUL + LATE + "[weeks.week1]\ndue = 2999-01-01\n", 8, 8, 8),
     ],
 )
-def test_lateness_is_never_guessed(course, policy, dated, undated, flagged):
+def test_lateness_is_never_guessed(under, course, policy, dated, undated, flagged):
     students = under(course, policy)
     assert [students[name].total for name in ("dated", "undated", "flagged_71")] == [dated, undated, flagged]
 
@@ -88,13 +82,13 @@ def test_lateness_is_never_guessed(course, policy, dated, undated, flagged):
         ("version = 2", "version"),
     ],
 )
-def test_a_slip_in_the_policy_is_named(course, policy, cause):
+def test_a_slip_in_the_policy_is_named(under, course, policy, cause):
     with pytest.raises(UserError, match=f"^term.toml: .*{cause}"):
         under(course, policy)
 
 
 @pytest.mark.parametrize(("policy", "out_of"), [("optional_weight = 2", 13), ("optional_is_bonus = true", 7)])
-def test_optional_work_may_weigh_more_or_be_a_bonus(course, policy, out_of):
+def test_optional_work_may_weigh_more_or_be_a_bonus(under, course, policy, out_of):
     grader = course / "graders" / tiny.WEEK / "test_softmax.py"
     grader.write_text(grader.read_text().replace('Exercise("softmax",', 'Exercise("softmax", optional=True,'))
     grade(course, status=0)
@@ -102,7 +96,7 @@ def test_optional_work_may_weigh_more_or_be_a_bonus(course, policy, out_of):
     assert standings(Course.open(course))[0][0].rules.out_of == out_of
 
 
-def test_a_revoked_policy_leaves_nothing_behind(course, exported):
+def test_a_revoked_policy_leaves_nothing_behind(under, course, exported):
     state = """SELECT duedate, extension, late_submission_penalty FROM submitted_assignment AS s
         JOIN assignment ON assignment.id = s.assignment_id JOIN submitted_notebook AS n ON n.assignment_id = s.id
         WHERE student_id = 'dated'"""
@@ -117,7 +111,7 @@ def test_a_revoked_policy_leaves_nothing_behind(course, exported):
     assert query(course, state) == [(None, None, None)]
 
 
-def test_work_that_is_not_graded_has_empty_cells(course, right, exported):
+def test_work_that_is_not_graded_has_empty_cells(under, course, right, exported):
     right().save(course / "submitted/new" / tiny.WEEK / "work.ipynb")
     right().answer("sigmoid", "").save(course / "submitted/undated" / tiny.WEEK / f"{tiny.WEEK}.ipynb")
     query(course, "INSERT INTO student (id) VALUES ('absent')")
@@ -139,7 +133,7 @@ def test_a_damaged_resubmission_takes_the_old_score_out_of_exports(course, expor
     assert "cut short" in said
 
 
-def test_a_right_and_a_wrong_quiz_look_alike_until_they_are_due(course, exported):
+def test_a_right_and_a_wrong_quiz_look_alike_until_they_are_due(under, course, exported):
     def pages():
         found = (course / "feedback" / name / tiny.WEEK / f"{tiny.WEEK}.html" for name in ("undated", "guesser"))
         return [path.read_text("utf-8").replace(path.parts[-3], "NAME").replace("as A.", "as B.") for path in found]
@@ -166,7 +160,7 @@ def test_a_right_and_a_wrong_quiz_look_alike_until_they_are_due(course, exported
     assert "squeezes" not in pages()[0]
 
 
-def test_nbgraders_autograde_keeps_marks_and_applies_the_policy(course, exported):
+def test_nbgraders_autograde_keeps_marks_and_applies_the_policy(under, course, exported):
     under(course, SEOUL + "undated_is_on_time = true\n[late]\npercent = 50\n" + DUE)
     mark(course, "dated", "written_why", 2)
     nbgrader("autograde", tiny.WEEK, "--student", "dated", "--force", cwd=course)

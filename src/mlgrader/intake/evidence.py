@@ -9,7 +9,8 @@ from mlgrader.intake.lms import DATE
 from mlgrader.intake.names import WeekNames, bare
 from mlgrader.intake.parcels import Parcel
 from mlgrader.people.directory import SHORTEST_ID, Directory
-from mlgrader.people.names import fold, is_full_name, pieces, resembles, same_name
+from mlgrader.people.hangul import is_hangul
+from mlgrader.people.names import fold, is_full_name, name_key, pieces, resembles, same_name
 from mlgrader.people.roster import Member
 
 Source = Literal["account", "place", "inside", "typed"]
@@ -155,9 +156,13 @@ def _is_other_id(clue: Clue, member: Member) -> bool:
 
 
 def _is_other_name(clue: Clue, member: Member) -> bool:
-    """A file's name may hold any words, so there only those with capitals count."""
-    is_name = is_full_name(clue.text) and (clue.source == "typed" or clue.text == clue.text.title())
-    return is_name and not resembles(clue.text, member.name or member.typed_name)
+    """A file's name may hold any words, so there only those with capitals count. No nickname is in Hangul."""
+    own, ends = member.name or member.typed_name, re.findall(r"^.|(?<=[ _])[^ _](?=[^ _]*$)", clue.text)
+    if not is_full_name(clue.text) or (clue.source != "typed" and any(map(str.islower, ends))):
+        return False
+    return (
+        bool(own) and not same_name(clue.text, own) if is_hangul(name_key(clue.text)) else not resembles(clue.text, own)
+    )
 
 
 def narrowed(fits: set[str], parcel: Parcel, people: Directory) -> set[str]:

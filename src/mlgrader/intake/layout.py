@@ -136,7 +136,9 @@ class Layout:
         """Whether nbgrader may have written a folder's `timestamp.txt`. In a zip or a repository, its student did."""
         places = [each.parts[:-1] for each in folder.below if each.name == TIMESTAMP_FILE]
         is_packed = zipped or any(suffix(part) == ".zip" for parts in places for part in parts[depth:])
-        return not (is_packed or folder.parts in self.repositories or MEMBERS in (*self._above, *folder.parts))
+        names = (*self._above, *folder.parts)
+        is_shared = "submitted" not in names and any(folder.parts[: len(each)] == each for each in self.repositories)
+        return not (is_packed or is_shared or folder.parts in self.repositories or MEMBERS in names)
 
     def _uploads(self, node: Node, zipped: bool) -> dict[str, Upload]:
         texts = {file.name: file.text for file in node.files} | dict.fromkeys(node.children, "")

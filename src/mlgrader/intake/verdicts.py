@@ -96,7 +96,7 @@ def _is_displaced(other: Verdict, typed: Verdict) -> bool:
     has_id, is_later = typed.evidence.has_id or bool(own & others), other.parcel.since <= typed.parcel.since
     if other.is_only_typed:
         is_unnamed = not (other.parcel.claim.name or typed.parcel.claim.name)
-        return is_later and not (is_unnamed and has_id and others)
+        return is_later and not (is_unnamed and has_id and other.parcel.typed == typed.parcel.typed)
     return is_later or not has_id
 
 

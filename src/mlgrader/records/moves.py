@@ -46,6 +46,7 @@ class Moves:
         """Return the others to whom anything in a record now belongs."""
         named = {self._owner(record, each.entries) for each in _attempts(record)}
         named |= {self._owner_of_mark(record, mark) for mark in record.live_marks}
+        named |= {id for mark in record.live_marks for id in self._group_left(record, mark)}
         return named - {record.person.id}
 
     def successor(self, record: Record, entries: Sequence[str] = ()) -> str:
@@ -67,14 +68,29 @@ class Moves:
                 other.add_attempt(attempt)
                 if (grading := record.grading) and grading.attempt == attempt.number:
                     other.add_grading(grading.result, by=grading.by, source=grading.source)
-        for mark in record.live_marks:
-            if other := others.get(self._owner_of_mark(record, mark)):
+        for mark, other in [(mark, self._taker(record, mark, others)) for mark in record.live_marks]:
+            if other:
                 other.adopt([replace(mark, basis="")])
-                record.adopt([replace(mark, gone=f"moved to {other.person.id}")])
+            if other or self._group_left(record, mark):
+                record.adopt([replace(mark, gone=f"moved to {other.person.id}" if other else "left the group")])
         if self.empties(record):
             kept, heir = record.live_marks, self.heirs.get(record.person.id)
             record.forget(f"moved to {heir}" if heir else "its files are no longer this student's")
             record.adopt(kept)
+
+    def _taker(self, record: Record, mark: Mark, others: Mapping[str, Record]) -> Record | None:
+        """Find who gets a mark. That of a member who leaves a group goes to one who has none of their own."""
+        if not (group := self._group_left(record, mark)):
+            return others.get(self._owner_of_mark(record, mark))
+        files = set(mark.entries)
+        marked = {id for id in group for m in others[id].live_marks if m.slot == mark.slot and files & set(m.entries)}
+        return next((others[id] for id in group if id not in marked), None)
+
+    def _group_left(self, record: Record, mark: Mark) -> list[str]:
+        """List the former partners who keep a marked file that is no longer this student's."""
+        owners = {id for key in self._owned(mark.entries) for id in self.files[key].students}
+        was_shared = not owners.isdisjoint(id for attempt in record.attempts for id in attempt.partners)
+        return sorted(owners) if mark.cell and was_shared and record.person.id not in owners else []
 
     def _owner_of_mark(self, record: Record, mark: Mark) -> str:
         """An extension goes with its student, and any other mark with the file of its notebook."""
