@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import unicodedata
 import sysconfig
 import venv
 from pathlib import Path
@@ -109,7 +110,8 @@ def test_a_pull_request_is_graded_with_the_base_branchs_graders(proposed, check,
     member = proposed / "members" / "O'Neil, Jr. $(x)"
     wrong = right().answer("sigmoid", tiny.WRONG_SIGMOID).answer("q_binary_function", 'q_binary_function = "A"')
     wrong.save(member / "week1" / "my copy.ipynb")
-    right(tiny.OTHER_WEEK).save(member / "2주차" / "숙제.ipynb")
+    right(tiny.OTHER_WEEK).save(member / unicodedata.normalize("NFD", "2주차") / "숙제.ipynb")
+    (member / "week1" / "timestamp.txt").write_text("2020-01-01 00:00:00 UTC")
     grader = proposed / "graders" / tiny.WEEK / "test_quiz.py"
     grader.write_text(grader.read_text().replace('key="B"', 'key="A"'))
     (proposed / "nbgrader_config.py").write_text("raise RuntimeError")
@@ -125,6 +127,7 @@ def test_a_pull_request_is_graded_with_the_base_branchs_graders(proposed, check,
     assert "| sigmoid | ✗ 0 / 2 sigmoid-sign |" in summary
     assert "| q_binary_function | ✗ 0 / 1 |" in summary
     assert "The curve falls." in summary
+    assert not list((tmp_path / "course" / "submitted").rglob("timestamp.txt"))
     assert b"Neil" not in done.stdout + done.stderr
     assert (tmp_path / "course" / "feedback" / member.name / tiny.WEEK / f"{tiny.WEEK}.html").is_file()
 
