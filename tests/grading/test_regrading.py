@@ -91,10 +91,12 @@ def test_cells_can_be_added_and_removed_after_grading(course, right):
     source.save(path)
     (course / "graders" / WEEK / "test_binary_proba.py").unlink()
     mlgrader("build", "week1", cwd=course)
+    assert "written_more: the notebook does not have it" in grade(course, status=1)["a"]["notes"][0]
+    mark(course, "a", "written_more", 1)
     graded = grade(course, status=0)
     assert (graded["a"]["score"], graded["a"]["max_score"]) == (6, 6)
     assert column(course, "manual_score")["a", "written_why"] == 1
-    assert "binary_proba is no longer a question, so its mark is set aside" in graded["a"]["notes"][-1]
+    assert "binary_proba is no longer a question, so its mark is set aside" in graded["a"]["notes"][0]
 
 
 def test_a_failed_build_leaves_the_release(course):

@@ -3,6 +3,8 @@
 import pytest
 from intake.synthetic import OTHER_WEEK, WEEK, blank, cell, dump, marks, offered, other_week, reviewed, work, write
 
+from mlgrader.errors import UserError
+
 ROSTER = "학번,이름,이메일\n2026001,김민지,mj@x.kr\n2026002,이준호,jh@x.kr\n2026003,Maria Lopez,ml@x.kr\n"
 CANVAS = 'Student,ID,SIS User ID,Section\n"Lee, Ann",4711,9001,A\n"Oh, Bob",9001,4711,A\n'
 NOTEBOOK = f"{WEEK}.ipynb"
@@ -19,6 +21,8 @@ def moodle(name, number=7):
         ("2026001_김민지.ipynb", "", ""),
         ("2026001_김민지.ipynb", "민지", ""),
         ("2026001_김민지.ipynb", "김민지", "2026901"),
+        ("2026001_Logistic Regression.ipynb", "", ""),
+        ("2026001_신경망.ipynb", "Your Name", ""),
         ("2026001.ipynb", "Jenny Kim", ""),
         ("2026001/Logistic Regression.ipynb", "Minji", "2026001"),
         ("Kim Min-ji/x.ipynb", "", ""),
@@ -48,6 +52,12 @@ def test_evidence_that_agrees_is_quiet(desk, path, name, id):
         ("2026002/2026001_김민지.ipynb", "", ""),
         ("2026002_박서현.ipynb", "", ""),
         ("이준호.ipynb", "이준호", "2026077"),
+        ("2026002김민지과제.ipynb", "", ""),
+        ("2026002_MariaLopez_probabilities.ipynb", "", ""),
+        ("2026002_정하늘.ipynb", "정하늘", "2026002"),
+        ("2026002.ipynb", "Ana Garcia", "2026002"),
+        ("2026002.ipynb", "", "2026020"),
+        ("2026002_민지.ipynb", "민지", ""),
         ("week1.ipynb", "김민지", "2026002"),
         ("week1.ipynb", "박서현", "2026002"),
         ("Sam Smith.ipynb", "이준호", "2026002"),
@@ -98,6 +108,18 @@ def test_namesakes_with_different_ids_do_not_replace_each_other(desk, roster):
     intake = desk.collect({"김민지.ipynb": work(2, "김민지", "1002")})
     assert desk.shelf()[f"{first}/{WEEK}/{NOTEBOOK}"] == work(1, "김민지", "1001")
     assert marks(intake) == {"1001": 1, "1002": 2} if roster else reviewed(intake) == ["김민지.ipynb"]
+
+
+def test_two_people_with_one_folder_name_do_not_replace_each_other(desk):
+    desk.collect({"alex/x.ipynb": work(1, "Alex Kim")})
+    intake = desk.collect({"alex/x.ipynb": work(2, "Alex Jones")})
+    assert (reviewed(intake), desk.shelf()) == (["alex/x.ipynb"], {f"alex/{WEEK}/{NOTEBOOK}": work(1, "Alex Kim")})
+
+
+def test_a_ruling_must_say_which_namesake(desk):
+    desk.collect({"x.ipynb": work(1, "김민지")}, roster="id,name\n1001,김민지\n1002,김민지")
+    with pytest.raises(UserError, match="could be 1001 or 1002"):
+        desk.choose("x.ipynb", "김민지")
 
 
 def test_typed_text_alone_replaces_no_work_that_came_another_way(desk):

@@ -1,7 +1,9 @@
 """One notebook, and a mark for each member."""
 
 import pytest
-from intake.synthetic import marks, reviewed, work
+from intake.synthetic import marks, offered, reviewed, work
+
+from mlgrader.errors import UserError
 
 ROSTER = "id,name,canvas id,group\n1001,Ann Lee,4711,Team 3\n1002,Bob Oh,4712,Team 3\n1003,Cy Young,4713,The Owls\n"
 ROSTER += "1004,Dee Park,4714,The Owls\n"
@@ -51,6 +53,43 @@ def test_the_policy_says_whether_a_week_is_group_work(desk, groups, files, expec
 def test_a_group_that_names_an_outsider_goes_to_review(desk):
     intake = desk.collect({"Team 3/x.ipynb": work(1, "Cy Young"), "The Owls/x.ipynb": work(2)}, roster=ROSTER)
     assert (marks(intake), reviewed(intake)) == ({"1003": 2, "1004": 2}, ["Team 3/x.ipynb"])
+    assert [command[1:] for command in offered(intake.problems[0].reason)] == [["1001", "1002"], ["1003", "1004"]]
+
+
+def test_a_mistyped_id_is_no_partner(desk):
+    desk.collect({"Ann Lee/x.ipynb": work(1), "Bob Oh/x.ipynb": work(2)}, roster=ROSTER)
+    assert desk.marks({"Ann Lee/x.ipynb": work(3, "Ann Lee", "1002")}) == {"1001": "held", "1002": 2}
+
+
+def test_a_week_that_may_be_individual_is_asked_about(desk):
+    intake = desk.collect({f"{id}.ipynb": work(id) for id in (1001, 1002, 1003)}, roster=ROSTER)
+    assert marks(intake) == {"1001": 1001, "1002": 1002, "1003": 1003}
+    assert "groups = true or groups = false" in intake.problems[0].reason
+
+
+@pytest.mark.parametrize(
+    ("groups", "expected"),
+    [
+        (["A,1", "A,1", "B,1", "B,1"], PAIR),
+        ([",Team 1-1", ",Team 1-1", ",Team 11", ",Team 11"], PAIR),
+        ([",Team 1", ",Team 1", ",Pair 1", ",Pair 1"], PAIR),
+        (["A,Owls", "B,Owls", "A,Cats", "B,Cats"], PAIR),
+        *(([f",{word}"] * 4, {"1001": 1}) for word in ("개인", "TBD", "0", "-", "Not in a group")),
+    ],
+)
+def test_only_one_group_is_one_group(desk, groups, expected):
+    roster = "\n".join(["학번,분반,조", *(f"{id},{group}" for id, group in enumerate(groups, 1001))])
+    assert desk.marks({"1001.ipynb": work(1)}, roster=roster) == expected
+
+
+def test_merged_cells_in_the_group_column_are_named(desk):
+    with pytest.raises(UserError, match="as merged cells do"):
+        desk.collect({"1조.ipynb": work(1)}, roster="학번,조\n1001,1조\n1002,\n1003,2조\n1004,")
+
+
+def test_canvas_work_under_a_groups_name_is_remarked_on_without_groups(desk):
+    (ann,) = desk.collect({"gradients_4711_90210_x.ipynb": work(1)}, roster=UNGROUPED).submissions
+    assert ann.notes.instructor[0].startswith("This may be a group's work.")
 
 
 def test_a_ruling_makes_a_pair(desk):

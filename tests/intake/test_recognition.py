@@ -56,7 +56,7 @@ def test_the_notebooks_of_a_classic_assignment_are_told_apart(quickstart, tmp_pa
     ann, bob, cy = collect(quickstart, "ps1", [inbox], Given()).submissions
     assert {stem: path.read_bytes() for stem, path in ann.notebooks.items()} == {"problem1": one, "problem2": two}
     assert (list(bob.notebooks), bob.held) == (["problem2"], None)
-    assert "problem1.ipynb was not handed in." in bob.notes
+    assert "problem1.ipynb was not handed in." in bob.notes.student
     assert "cut short" in cy.held
 
 

@@ -46,11 +46,13 @@ def test_a_time_is_an_instant_only_if_it_reads_one_way(text, zone, expected):
         "id,handed_in\n1001,2026-03-13 21:00\n1002,",
         "Week 1;;\n;;\nNAME;Submitted At;x\nlee, ann;13.03.2026 21:00;\n;;\n",
         "Email\tTimestamp\r\nANN@x\t3/12/2026 8:00:00\r\nann@x\t3/13/2026 21:00:00\r\n",
+        "id,Submitted (UTC)\n1001,2026-03-13 12:00",
+        "id,time,Time zone\n1001,2026-03-13 07:00,America/Chicago",
         "학번,제출일,제출시간\n1001,2026년 3월 13일,오후 9:00",
         "Identifier,Full name,Email address,Last modified (submission),Last modified (grade)\n"
         'Participant 7,Ann Lee,ann@x,"Friday, 13 March 2026, 9:00 PM",-\nParticipant 8,Bob Oh,bob@x,-,-',
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_every_way_of_saving_a_table_gives_the_same_times(desk, table):
     intake = desk.collect({"1001.ipynb": work(1), "1002.ipynb": work(2)}, roster=ROSTER, times=table)
@@ -77,6 +79,13 @@ def test_a_tables_time_is_not_inherited_by_a_resubmission(desk):
     assert [problem.reason for problem in first.problems] == ["The row of 1099 fits no one student."]
     assert desk.collect().submissions[0].stated_time == "2026-03-13 21:00"
     assert desk.collect({"1001.ipynb": work(2)}, times=table).submissions[0].stated_time == ""
+
+
+def test_an_ignored_resubmission_takes_its_time_with_it(desk):
+    for day, content in ((13, work(1)), (18, work(2)[:200])):
+        desk.collect({"1001/x.ipynb": content}, roster=ROSTER, times=f"id,time\n1001,2026-03-{day} 21:00")
+    desk.ignore("2/inbox/1001/x.ipynb")
+    assert desk.collect().submissions[0].stated_time == "2026-03-13 21:00"
 
 
 STAMP = b"2026-03-01 00:00:00 UTC"

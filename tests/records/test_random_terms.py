@@ -339,7 +339,12 @@ def differences(seen, model, name):
         return
     expected = model.expected(name)
     for view, students in seen.items():
-        if name not in students and (expected.has_result or view not in (PAGES, GRADEBOOK)):
+        is_needed = (
+            getattr(expected, view) is not None
+            if view in ("canvas", "moodle")
+            else expected.has_result or view not in (PAGES, GRADEBOOK)
+        )
+        if name not in students and is_needed:
             yield f"{view} lacks {name}"
         for path, shown in students.get(name, {}).items():
             part, _slash, question = path.partition("/")

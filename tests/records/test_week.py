@@ -32,7 +32,7 @@ def test_a_hand_in_is_kept_with_its_time_and_graded_by_the_command(marked, right
     assert week_of(marked).standing("ada").status == "ungraded"
     assert grade(marked, status=0)["ada"]["total"] == (6 + 1.5) / 2
     (record,) = week_of(marked).records(["ada"])
-    assert [attempt.handed_in for attempt in record.attempts] == [None, NOON]
+    assert [attempt.booked_time for attempt in record.attempts] == [None, NOON]
     kept = [(marked / ".mlgrader/files" / each.notebooks[WEEK]).read_text() for each in record.attempts]
     assert ["logaddexp" in text for text in kept] == [True, False]
 

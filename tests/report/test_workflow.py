@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-import unicodedata
 import sysconfig
+import unicodedata
 import venv
 from pathlib import Path
 

@@ -6,7 +6,9 @@ import pytest
 from support import feedback, grade, hand_in, mlgrader
 from tiny import WEEK
 
+from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
+from mlgrader.records.overview import standings
 
 LATE = "[late]\npercent_per_day = 10\n"
 SEOUL = 'timezone = "Asia/Seoul"\n' + LATE
@@ -72,6 +74,7 @@ def test_without_the_courses_zone_a_bare_time_is_unknown(course, under):
         ('[weeks.Week1.extensions]\nlate = "2026-03-12"', (8, 8), ""),
         ('[weeks."1주차".extensions]\nLATE = "2026-03-12"', (8, 8), ""),
         ('[weeks.wek1.extensions]\nlate = "2026-03-12"', (8, 7.2), "No assignment is called 'wek1'"),
+        ('[weeks.week11.extensions]\nlate = "2026-03-12"', (8, 7.2), "No assignment is called 'week11'"),
         ('[weeks.week9]\ndue = "2026-06-01"', (8, 7.2), ""),
         ("totals.late = 320", (8, None), "sets the total to 320, but the most is 10"),
         ("late = {percent = 0.1}", (8, 7.992), "For 10%, write 10"),
@@ -86,9 +89,25 @@ def test_a_slip_is_named_by_grade(course, under, lines, totals, said):
     assert said or not done.document["problems"]
 
 
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ('due = "2026-01-09"', "Everybody is at least 58 days late"),
+        ('due = "2026-03-09 17:00"\nhanded_in.kst = "2026-03-09"', "for kst is a day alone"),
+        ('due = "2026-03-09"\nhanded_in.kst = "2926-03-09"', "for kst is 2926-03-09, which cannot be"),
+    ],
+)
+def test_a_date_that_is_unlikely_is_named(course, lines, said):
+    (course / "term.toml").write_text(f"{SEOUL}[weeks.week1]\n{lines}")
+    assert said in standings(Course.open(course))[0][0].warnings[0]
+
+
 def test_a_due_date_with_last_years_number_charges_nobody(course, under):
     kst = under(course, SEOUL + DUE.replace("2026", "2025"))["kst"]
-    assert (kst.total, kst.reasons) == (None, ["It was due on 2025-03-09, a year before it came. Check the years."])
+    assert (kst.total, kst.reasons) == (
+        None,
+        ["It was due on 2025-03-09, a year or more before it came. Check the years."],
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,4 +124,4 @@ def test_two_lines_that_disagree_are_refused(course, under, lines, cause):
 
 def test_routine_notes_reach_neither_the_terminal_nor_the_student(course):
     assert "graded as" not in mlgrader("grade", "week1", cwd=course).stdout + feedback(course, "kst", WEEK)
-    assert grade(course)["kst"]["notes"] == [f"work.ipynb was graded as {WEEK}.ipynb."]
+    assert grade(course)["kst"]["notes"][-1] == f"work.ipynb was graded as {WEEK}.ipynb."

@@ -13,8 +13,8 @@ from support import grade, mlgrader
 from mlgrader.people.tables import number_in
 
 ROSTER = "id,name,email,canvas id\n1001,Ann Lee,ann@x,4711\n1002,Bob Oh,bob@x,4712\n1003,Cy Young,cy@x,1001\n"
-CANVAS = """Student,ID,SIS User ID,Section,Week 1 (55),Current Score
-    Points Possible,,,,{},(read only)
+CANVAS = """Student,ID,SIS User ID,Section,Week 1 (55),Week 1 Attendance (54)
+    Points Possible,,,,{},50
 "Lee, Ann",4711,1001,A,{},50
 "Oh, Bob",4712,1002,A,{},50
 "Young, Cy",1001,1003,A,{},50

@@ -71,12 +71,12 @@ def test_lateness_is_never_guessed(under, course, policy, dated, undated, flagge
         (DUE, "has no time zone"),
         ('timezone = "Seoul"', 'no time zone is called "Seoul"'),
         (SEOUL + "[weeks.week1]\ndue = 2026-03-09 09:00", "straight quotes"),
-        (SEOUL + '[weeks.week1]\ndue = "3/9/2026"', "due of week1 is not a time"),
+        (SEOUL + '[weeks.week1]\ndue = "3/9/2026"', "due of week1-tiny is not a time"),
         ('timezone = "America/New_York"\n[weeks.week1]\ndue = "2026-11-01 01:30"', "the clocks change"),
         ("[late]\nper_day = 10", "No setting is called `per_day`.*percent_per_day"),
         ("[late]\npercent = 110", "<= 100"),
         ("optional_weight = nan", "optional_weight"),
-        ('[weeks.week1]\ndeu = "x"', r"in \[weeks.week1\]: No setting"),
+        ('[weeks.week1]\ndeu = "x"', r"in \[weeks.week1-tiny\]: No setting"),
         ("[weeks.wek1]", "no assignment is called 'wek1'"),
         ('[weeks.week1]\nvoid = ["q_binary"]', "write one of: .*q_binary_function"),
         ("version = 2", "version"),
@@ -145,7 +145,7 @@ def test_a_right_and_a_wrong_quiz_look_alike_until_they_are_due(under, course, e
     mark(course, "guesser", "q_binary_function", 0.5)
     under(course, SEOUL + "[weeks.week1]\ndue = 2999-01-01\nsolutions = true")
     rows, said = exported(course, "week1", "--format", "canvas")
-    assert rows["guesser"][tiny.WEEK] == ""
+    assert "guesser" not in rows
     assert "while quiz results are withheld" in said
     assert differences() == []
     assert not any(text in page for page in pages() for text in ("squeezes", "no bounds"))

@@ -90,7 +90,8 @@ class Run:
                     progress(done, len(todo))
         gone = week.update(sorted(week.recorded() - {each.person.id for each in intake.submissions}))
         withdrawn = [record.person.id for record, _standing in gone if record.attempt]
-        return Report(week, intake, [self._done[student] for student in chosen], withdrawn, slips(week))
+        graded = [self._done[student] for student in chosen]
+        return Report(week, intake, graded, withdrawn, slips(week, [each.standing for each in graded]))
 
     def follow_files(self) -> None:
         moves = Moves.of(self._intake, read_rulings(self._assignment.course).aliases, self._week.recorded())

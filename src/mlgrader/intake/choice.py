@@ -10,6 +10,7 @@ from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry, FileStore
 from mlgrader.intake.names import bare
 from mlgrader.intake.outcome import Notes, Problem
+from mlgrader.intake.parcels import sender
 from mlgrader.intake.reading import Kind
 from mlgrader.intake.rulings import Commands, Ruling
 from mlgrader.intake.scripts import parse_export
@@ -46,7 +47,7 @@ class Chooser:
     keeps_helpers: bool
     zone: tzinfo | None
 
-    def choose(self, student: Student, stated_times: list[tuple[int, str]]) -> Choice:
+    def choose(self, student: Student, stated_times: list[tuple[int, str]], ignored: list[Entry]) -> Choice:
         choice = Choice(notes=Notes(instructor=list(dict.fromkeys(student.remarks))), doubts=list(student.doubts))
         history = attempts_of(student.entries, self.zone)
         attempts = self._since_by_hand(history, choice)
@@ -73,7 +74,8 @@ class Chooser:
             choice.doubts.append(f"No notebook was handed in, only {names}. Ask for the .ipynb file.")
         if choice.notebooks:
             choice.notes.student += [_("{name} was not handed in.").format(name=f"{stem}.ipynb") for stem in absent]
-            choice.stated_time = stated_time(choice.newest, history, stated_times)
+            own = [entry for entry in ignored if any(_has_one_sender(entry, each) for each in student.entries)]
+            choice.stated_time = stated_time(choice.newest, history + attempts_of(own, self.zone), stated_times)
         return choice
 
     def _stem(self, attempt: Attempt) -> str:
@@ -167,6 +169,8 @@ class Chooser:
             choice.notes.routine.append(f"{entry.name} is a Python file, and was graded as a notebook.")
         elif entry.name != f"{stem}.ipynb":
             choice.notes.routine.append(f"{entry.name} was graded as {stem}.ipynb.")
+        if entry.claim.by == "folder" and attempt.time and not entry.claim.secret:
+            choice.notes.instructor.append("Its time is from the timestamp.txt in its folder.")
         if entry.claim.late:
             choice.notes.routine.append("Canvas marked this submission as late.")
         if entry.claim.stamp.strip() and not attempt.time:
@@ -239,3 +243,7 @@ class Chooser:
 
     def _pass_over(self, attempt: Attempt, why: str, choice: Choice) -> None:
         choice.ignored.append(f"{self.commands.name(attempt.entry)}: {why}")
+
+
+def _has_one_sender(one: Entry, other: Entry) -> bool:
+    return sender(one) == sender(other) or one.reading.typed == other.reading.typed != ""

@@ -108,7 +108,7 @@ class _Run:
         people = People(self.register, self.rulings.aliases, self.week, by_hand)
         roster = people.class_of(self.week)
         earlier = {key: tidy(name) for name, folder in ledger.folders.items() for key in folder.entries}
-        identifier = Identifier(people, roster, Groups(roster, self.given.groups), self.handouts.names, chosen, earlier)
+        identifier = Identifier(people, roster, Groups(roster, self.given.groups), self.handouts, chosen, earlier)
         verdicts = identifier.attribute(live, helpers=self.is_classic)
         commands = Commands(self.week, ledger)
         chooser = Chooser(self.handouts, self.store, chosen, commands, self.is_classic, self.given.zone)
@@ -120,10 +120,15 @@ class _Run:
 
         self._assign_folders(students)
         times = self._stated_times(people)
-        choices = {id: chooser.choose(student, times[id]) for id, student in students.items()}
+        ignored = [ledger.entries[key] for key in set_aside if ledger.entries[key].runs]
+        choices = {id: chooser.choose(student, times[id], ignored) for id, student in students.items()}
         notebooks = {id: self._plan(id, choice) for id, choice in choices.items()}
         ledger.applied = [ruling.digest for ruling in ruled.values()]
-        is_unsettled = disputes.is_unsettled or any(student.may_hide_others for student in students.values())
+        is_unsettled = (
+            disputes.is_unsettled
+            or bool(identifier.groups.undecided)
+            or any(student.may_hide_others for student in students.values())
+        )
         members = [student.learned for student in students.values() if student.entries]
         self.register.seen[self.week] = Seen(members, len(self.register.rosters), is_unsettled)
         self.register.save(self.course)

@@ -81,6 +81,7 @@ def _reason(verdict: Verdict, entry: Entry, commands: Commands) -> str:
         return f"{said} It also {reading.cause}. Ask for it again, and run {commands.ignore(entry)}."
     listed = [id for id in verdict.students if id in people.listed] or list(verdict.students)
     ways = [commands.choose(entry, id) for id in (verdict.students[:3] if len(verdict.students) > 1 else ["ID"])]
+    ways = [commands.choose(entry, *group) for group in dict.fromkeys(verdict.offers[:4])] or ways
     said += f" Say whose it is with {' or '.join(ways)}."
     if verdict.evidence.names_several and len(listed) > 1:
         said += f" If it is their joint work, run {commands.choose(entry, *listed)}."

@@ -1,17 +1,13 @@
 """What speaks for whose a file is, and whether it all agrees. No clue outranks another."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from mlgrader.intake.lms import DATE
 from mlgrader.intake.names import WeekNames, bare
 from mlgrader.intake.parcels import Parcel
 from mlgrader.people.directory import SHORTEST_ID, Directory
-from mlgrader.people.hangul import is_hangul
-from mlgrader.people.names import fold, is_full_name, name_key, pieces, resembles, same_name
-from mlgrader.people.roster import Member
+from mlgrader.people.names import pieces, same_name
 
 Source = Literal["account", "place", "inside", "typed"]
 """An LMS's account; the folder, or a loose file's name; the name of a file in those; what is typed in a notebook."""
@@ -49,33 +45,12 @@ class Evidence:
 
     @property
     def names_several(self) -> bool:
-        """Whether different people are typed in it, as partners are."""
-        return len({clue.fits for clue in self.of("typed").pointing}) > 1 and not self.of("typed").common
+        """Whether one field names different people, as for partners. A name and an id that differ are a slip."""
+        fields = ([clue.fits for clue in self.of("typed").pointing if clue.is_id == is_id] for is_id in (False, True))
+        return any(fits and not frozenset.intersection(*fits) for fits in fields)
 
     def of(self, *sources: Source) -> "Evidence":
         return Evidence([clue for clue in self.clues if clue.source in sources], self.people)
-
-    def objections(self, student: str, usual: Collection[str] = ()) -> list[Clue]:
-        """List the clues that fit nobody, and yet suggest that the file is a stranger's, not this student's.
-
-        A name may be shared and an id mistyped, so neither stands alone against a second clue that differs.
-        A nickname is no objection, and nor is a text that is `usual` in the class.
-        """
-        member, support = self.people.members[student], self.pointing
-        has_id, has_account = self.has_id, bool(self.of("account").pointing)
-        is_lone_id, is_only_typed = has_id and len(support) == 1, all(clue.source == "typed" for clue in support)
-        return [
-            clue
-            for clue in self.clues
-            if not clue.fits and fold(clue.text) not in usual
-            if (
-                (not has_id or student not in self.people.listed) and _is_other_id(clue, member)
-                if clue.is_id
-                else not has_account
-                and (is_lone_id or (is_only_typed and clue.source == "place"))
-                and _is_other_name(clue, member)
-            )
-        ]
 
     def __str__(self) -> str:
         said = {"account": "its account", "place": "its place", "inside": "its name", "typed": "the typed"}
@@ -142,27 +117,6 @@ def _typed_clues(name: str, id: str, people: Directory, *, is_loose: bool) -> It
 
 def _is_id(text: str, people: Directory) -> bool:
     return any(map(str.isdigit, text)) or bool(people.identified(text) - people.named(text))
-
-
-def _is_other_id(clue: Clue, member: Member) -> bool:
-    """Whether a text has the form of this person's id, but is another."""
-    known = member.number or member.typed_id or member.id * member.id.isdigit()
-    own, other = (re.sub(r"\D", "", each).lstrip("0") for each in (known, clue.text))
-    if min(len(own), len(other)) < SHORTEST_ID or own == other:
-        return False
-    if clue.source != "typed" and (len(own) != len(other) or DATE.fullmatch(other)):
-        return False
-    return abs(len(own) - len(other)) < 2
-
-
-def _is_other_name(clue: Clue, member: Member) -> bool:
-    """A file's name may hold any words, so there only those with capitals count. No nickname is in Hangul."""
-    own, ends = member.name or member.typed_name, re.findall(r"^.|(?<=[ _])[^ _](?=[^ _]*$)", clue.text)
-    if not is_full_name(clue.text) or (clue.source != "typed" and any(map(str.islower, ends))):
-        return False
-    return (
-        bool(own) and not same_name(clue.text, own) if is_hangul(name_key(clue.text)) else not resembles(clue.text, own)
-    )
 
 
 def narrowed(fits: set[str], parcel: Parcel, people: Directory) -> set[str]:

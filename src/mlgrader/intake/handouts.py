@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from mlgrader.course.files import LITTER, files_in, short_hash
@@ -14,10 +15,12 @@ from mlgrader.course.stubs import without_solution
 from mlgrader.course.template import hidden_regions
 from mlgrader.errors import UserError
 from mlgrader.intake.names import WeekNames
+from mlgrader.people.names import words
 
 _DEFINITION = re.compile(r"\n(?:def +|class +|(?=\w++ *=[^=]))(\w+)")
 _SHORTEST_LINE = 12
 _NAME_WEIGHT = 5
+_SUBJECTS = "machine learning, deep learning, logistic regression, your name, student name, full name, 신경망, 홍길동"
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,26 @@ class Handouts:
             trait
             for handout in self.all
             for trait in set().union(*(each.names | each.grade_ids | each.lines for each in handout.editions))
+        )
+
+    def speaks_of(self, text: str) -> bool:
+        """Whether the course's lessons have these words, which are then a subject and not a person."""
+        return f" {' '.join(words(text))}" in self._prose
+
+    @cached_property
+    def _prose(self) -> str:
+        return " ".join(
+            [
+                "",
+                *words(
+                    " ".join(
+                        [
+                            _SUBJECTS,
+                            *(cell.source for each in self.all for cell in each.given if cell.kind == "markdown"),
+                        ]
+                    )
+                ),
+            ]
         )
 
     def identify(self, notebook: Notebook, file_name: str) -> Handout | None:

@@ -7,18 +7,26 @@ from dataclasses import dataclass, field
 
 from mlgrader.intake.evidence import Clue, Evidence, clues_in, clues_in_names, is_borne_out, narrowed
 from mlgrader.intake.groups import Groups
+from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry
 from mlgrader.intake.lms import Claim
-from mlgrader.intake.names import WeekNames
+from mlgrader.intake.objections import is_objected_to
 from mlgrader.intake.parcels import Parcel, parcels_of
 from mlgrader.intake.rulings import Ruling
-from mlgrader.intake.verdicts import Verdict, adopt_neighbours, guard_known_work, keep_accounts_apart, share_group_work
+from mlgrader.intake.verdicts import (
+    Verdict,
+    adopt_neighbours,
+    guard_known_work,
+    keep_accounts_apart,
+    keep_typists_apart,
+    share_group_work,
+)
 from mlgrader.people.names import fold, is_full_name, name_key, pieces, safe_name, same_name
 from mlgrader.people.register import People
 from mlgrader.people.roster import Member
 
 _USUAL = 3
-"""So many senders with the same words in their files' names show that those are nobody's name."""
+"""So many senders with the same words in their files' names, or typed, show that those are nobody's name."""
 
 
 @dataclass
@@ -27,7 +35,7 @@ class Identifier:
     roster: Mapping[str, Member]
     """This week's rows, by id."""
     groups: Groups
-    weeks: WeekNames
+    handouts: Handouts
     rulings: Mapping[str, Ruling]
     earlier: Mapping[str, str]
     """Whose each entry was after the last run."""
@@ -40,6 +48,9 @@ class Identifier:
         senders = {(each.claim.by, each.claim.account, each.claim.name) for each in parcels}
         self._namesakes = Counter((by, name_key(name)) for by, _account, name in senders)
         uses = Counter(piece for name in {name for *_, name in senders} for piece in set(map(fold, pieces(name))))
+        uses.update(
+            fold(name) for name, _sender in {(name, each.claim.sender) for each in parcels for name, _id in each.typed}
+        )
         self._usual = {piece for piece, count in uses.items() if count >= _USUAL}
         ruled = [verdict for parcel in parcels for verdict in self._ruled(parcel)]
         parcels = [parcel for parcel in parcels if parcel.entries]
@@ -49,6 +60,7 @@ class Identifier:
         in_order = sorted(parcels, key=lambda parcel: (parcel.claim.by == "file") * (2 - bool(parcel.typed)))
         verdicts = ruled + [self._judge(parcel) for parcel in in_order]
         keep_accounts_apart(verdicts)
+        keep_typists_apart(verdicts)
         share_group_work(verdicts, self.groups)
         guard_known_work(verdicts)
         adopt_neighbours(verdicts, helpers=helpers)
@@ -93,7 +105,9 @@ class Identifier:
             self.people.add(typed)
 
     def _evidence(self, parcel: Parcel) -> Evidence:
-        return Evidence([*self._account(parcel.claim), *clues_in_names(parcel, self.people, self.weeks)], self.people)
+        return Evidence(
+            [*self._account(parcel.claim), *clues_in_names(parcel, self.people, self.handouts.names)], self.people
+        )
 
     def _account(self, claim: Claim) -> list[Clue]:
         """Look an account up by its own kind of number, and by its name."""
@@ -128,21 +142,30 @@ class Identifier:
                 stated = [*(name for name, _id in parcel.typed), claim.name * is_full_name(claim.name)]
                 self.people.add(Member(safe_name(name), next(filter(None, stated), "") if parcel.typed else name))
                 evidence = self._evidence(parcel)
-        if group := self.groups.called(claim.name) if claim.by != "submitted" else ():
-            is_theirs = all(not clue.fits.isdisjoint(group) for clue in evidence.pointing)
-            doubt = "" if is_theirs or self._is_chosen(parcel) else f"{claim.name} is a group; {evidence}"
-            return Verdict(parcel, evidence, group, doubt, is_groups=True)
+        if claim.by != "submitted" and (groups := self.groups.called(claim.name)):
+            fitting = [each for each in groups if all(not clue.fits.isdisjoint(each) for clue in evidence.pointing)]
+            is_clear = len(fitting) == 1 or (len(groups) == 1 and self._is_chosen(parcel))
+            doubt = (
+                ""
+                if is_clear
+                else f"{claim.name} is the name of {'a group' if len(groups) == 1 else 'several groups'}; {evidence}"
+            )
+            others = [] if is_clear else [*(fitting or groups), *map(self.groups.of, sorted(evidence.mentioned))]
+            return Verdict(parcel, evidence, (fitting or groups)[0], doubt.rstrip("; "), is_groups=True, offers=others)
         fits, is_confirmed = evidence.common, claim.by == "submitted" or self._is_chosen(parcel)
         if is_confirmed:
             fits = fits or evidence.of("account").common or evidence.of("place").common
         fits = self._as_before(narrowed(fits, parcel, self.people), parcel)
-        if len(fits) != 1 or (not is_confirmed and evidence.objections(min(fits), self._usual)):
+        if len(fits) != 1 or (not is_confirmed and is_objected_to(evidence, min(fits), self._is_common)):
             return Verdict(parcel, evidence, tuple(sorted(fits or evidence.mentioned)), str(evidence))
         if typed := self.typed_by(min(fits), parcel):
             self.people.add(typed)
         return Verdict(
             parcel, evidence, (min(fits),), is_vouched_for=self._is_chosen(parcel) or bool(self._alias_of(claim))
         )
+
+    def _is_common(self, text: str) -> bool:
+        return fold(text) in self._usual or self.handouts.speaks_of(text)
 
     def _is_chosen(self, parcel: Parcel) -> bool:
         return not self.rulings.keys().isdisjoint(parcel.entries)

@@ -228,7 +228,11 @@ class Layout:
         return files - {""}, folders
 
     def _person(self, folder_name: str) -> str:
-        return self._names.personal(bare(folder_name) if suffix(folder_name) == ".zip" else folder_name)
+        return (
+            self._names.personal(bare(folder_name))
+            if suffix(folder_name) == ".zip"
+            else self._names.of_folder(folder_name)
+        )
 
     def _is_other_weeks(self, arrival: Arrival) -> bool:
         """Whether a file is in another week's folder, as in a group's repository. This week's notebook never is."""

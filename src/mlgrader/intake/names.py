@@ -61,6 +61,11 @@ class WeekNames:
         """Return the assignments that a folder is named for."""
         return set() if self.personal(name) else {week for week, mark in self._marks.items() if mark.search(name)}
 
+    def of_folder(self, name: str) -> str:
+        """Return a folder's personal part. A student's id may be `new`, though a file so named is nobody's."""
+        is_plain = not self._any_mark.search(name) and not _ANY_HOLDER.search(name)
+        return name if is_plain and name.isascii() else self.personal(name)
+
     def without_fillers(self, name: str) -> str:
         """Put a comma in place of each word that stands for an assignment, a version or the like."""
         return self._beside_mark.sub(",", self._any_mark.sub(",", name))
@@ -86,4 +91,5 @@ def _whole(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.IGNORECASE)
 
 
+_ANY_HOLDER = _whole(_HOLDERS)
 _ANY_FILLER = _whole(f"{_HOLDERS}|{_FILLERS}")

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from mlgrader.intake.groups import looks_like_a_group
 from mlgrader.intake.history import Entry
 from mlgrader.intake.identity import Identifier, member_of
+from mlgrader.intake.lms import Claim
 from mlgrader.intake.outcome import Person, Problem
 from mlgrader.intake.verdicts import Verdict
 from mlgrader.people.directory import Directory
+from mlgrader.people.names import resembles
 from mlgrader.people.roster import Member
 
 
@@ -53,10 +55,10 @@ def students_of(
             each.remarks.append("Not on the roster.")
         if each.partners:
             each.remarks.append("Group work: one notebook, and a mark for each member.")
-    for group in sorted(groups.apart) if len(groups.shared) > len(groups.apart) else ():
-        cause = "Members of this group handed in different work, so each has only their own."
-        ways = "Put groups = true or groups = false in the week's section of term.toml."
-        problems.append(Problem(", ".join(group), f"{cause} {ways}"))
+    if groups.undecided:
+        cause = "Members of this group handed in different work, while other groups handed in one."
+        ways = "Say whether the week is group work, with groups = true or groups = false in its section of term.toml."
+        problems.append(Problem(", ".join(groups.undecided[0]), f"{cause} {ways}"))
     return students
 
 
@@ -89,6 +91,17 @@ def _receive(student: Student, verdict: Verdict, identifier: Identifier) -> None
     if identifier.roster and claim.is_anonymous and id not in people.listed:
         student.may_hide_others = True
         student.remarks.append("Anonymous. To learn whose it is, grade the download again once the LMS shows names.")
-    elif identifier.roster and looks_like_a_group(claim.name) and not verdict.is_groups:
+    elif (
+        identifier.roster
+        and not verdict.is_groups
+        and identifier.groups.setting is not False
+        and _is_groups(claim, people.members[id])
+    ):
         student.may_hide_others = True
         student.remarks.append("This may be a group's work. Give a roster with a Group column to mark each member.")
+
+
+def _is_groups(claim: Claim, member: Member) -> bool:
+    """Canvas gives a group's file the group's name, and one member's number."""
+    is_other_name = claim.by == "canvas" and claim.account == member.lms_id and not resembles(claim.name, member.name)
+    return looks_like_a_group(claim.name) or is_other_name

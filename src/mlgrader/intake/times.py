@@ -15,7 +15,7 @@ HandInTime = datetime | Literal["on time", "late", "unknown"]
 TIMESTAMP_FILE = "timestamp.txt"
 
 _ZONE = re.compile(
-    r"(?P<clock>.*:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?\(?"
+    r"(?P<clock>.*:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm]\b)?) ?\(?"
     r"(?:(?:UTC|GMT)? ?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?|(?![AaPp][Mm]$)(?P<name>[A-Za-z][\w/+-]*))\)?"
 )
 _DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?)([./-]) ?(\d\d?)\2 ?\d{4}")
@@ -75,7 +75,8 @@ def times_in(table: Table) -> list[tuple[Member, str]]:
     dates = [match for text in texts.values() if (match := _DAY_AND_MONTH.search(text))]
     is_day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
     is_month_first = any(int(date[3]) > 12 for date in dates)
-    times = []
+    times, heading = [], table.headings[table.columns.get("time", table.columns.get("day", 0))]
+    headed = re.search(r"\(((?:UTC|GMT)[-+\d:]*|[A-Z]{1,3}T|[A-Z]\w+/\w+)\)", heading)
     for line, text in ((line, text.strip()) for line, text in texts.items() if re.search(r"\d", text)):
         if is_day_first != is_month_first:
             text = _DAY_AND_MONTH.sub(
@@ -87,7 +88,8 @@ def times_in(table: Table) -> list[tuple[Member, str]]:
                 "whose day and month could be either way round" if is_vague else "which is no date with a time of day"
             )
             raise table.error(f"has '{text}' in row {line}, {cause}. Write it as in 2027-03-09 23:58.")
-        times.append((rows[line], text))
+        zone = table.value(line, "zone") or (headed[1] if headed else "")
+        times.append((rows[line], f"{text} {zone}" if zone and not _split(text)[1] else text))
     return times
 
 

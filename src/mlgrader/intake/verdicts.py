@@ -1,12 +1,13 @@
 """Verdicts on whose files are, and the rules that test them against each other."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mlgrader.intake.evidence import Evidence
-from mlgrader.intake.groups import Group, Groups
+from mlgrader.intake.groups import LARGEST, Group, Groups
 from mlgrader.intake.parcels import Parcel, sender
 from mlgrader.intake.reading import Kind
+from mlgrader.people.names import is_full_name, resembles
 
 
 @dataclass(eq=False)
@@ -23,6 +24,8 @@ class Verdict:
     """Whether a person has chosen it, or has said whose its account is."""
     is_groups: bool = False
     """Whether it says by itself that it is a group's."""
+    offers: list[Group] = field(default_factory=list)
+    """The groups that it may be from, if it is in doubt."""
 
     @property
     def is_only_typed(self) -> bool:
@@ -52,23 +55,52 @@ def keep_accounts_apart(verdicts: list[Verdict]) -> None:
                 each.doubt = f"{each.evidence}; but so is the account {others[0]}"
 
 
+def keep_typists_apart(verdicts: list[Verdict]) -> None:
+    """Without a roster, two people may use one name for a folder. The whole names that they type tell them apart."""
+    first: dict[str, str] = {}
+    for each in sorted(verdicts, key=lambda each: each.parcel.since):
+        is_by_name = each.parcel.claim.by in ("folder", "file") and not (each.is_ruled or each.is_vouched_for)
+        if is_by_name and len(each.owners) == 1 and each.owners[0] not in each.evidence.people.listed:
+            for name in (name for name, _id in each.parcel.typed[:1] if is_full_name(name)):
+                if not resembles(name, earlier := first.setdefault(each.students[0], name)):
+                    each.doubt = f"'{name}' is typed in it, and '{earlier}' in the earlier work of {each.students[0]}"
+
+
 def share_group_work(verdicts: list[Verdict], groups: Groups) -> None:
-    """Give a group's work to each of its members. Members who each hand in their own are no group this week."""
+    """Give a group's work to each of its members, where something says that it is the group's.
+
+    Work from one member alone counts for all only if most groups have handed in just one.
+    """
     sent: dict[Group, list[Verdict]] = defaultdict(list)
     for each in verdicts:
         if group := groups.holding(each.students, [clue.fits for clue in each.evidence.pointing]):
             sent[group].append(each)
-    for group, own in sent.items():
-        works: dict[Group, frozenset[str]] = defaultdict(frozenset)
-        for each in own:
-            who = each.owners or tuple(each.evidence.of("account", "place").common) or each.students
-            works[who] |= each.parcel.contents
-        is_said = any(each.is_groups or each.evidence.names_several for each in own)
-        if groups.shares(group, is_said=is_said, is_one_work=len(set(works.values())) == 1):
-            for each in (each for each in own if not each.is_ruled or len(each.students) > 1 or len(works) == 1):
-                if not each.is_groups and not each.evidence.common:  # Its clues point at different members.
-                    each.doubt = ""
-                each.students = each.students if each.doubt else group
+    said = [group for group, own in sent.items() if groups.setting or group in groups.ruled or _say_so(own, group)]
+    others = [group for group in sent if group not in said and len(group) <= LARGEST]
+    lone = [group for group in others if len(set(_works(sent[group]).values())) == 1]
+    apart = [group for group in others if group not in lone]
+    is_group_week = len(said) + len(lone) > len(apart)
+    groups.undecided = sorted(apart) if lone or is_group_week else []
+    for group in said + (lone if is_group_week else []):
+        is_alone = len(_works(sent[group])) == 1
+        for each in (each for each in sent[group] if not each.is_ruled or len(each.students) > 1 or is_alone):
+            if not each.is_groups and not each.evidence.common:  # Its clues point at different members.
+                each.doubt = ""
+            each.students = each.students if each.doubt else group
+
+
+def _say_so(verdicts: list[Verdict], group: Group) -> bool:
+    return any(each.is_groups or (each.evidence.names_several and len(group) <= LARGEST) for each in verdicts)
+
+
+def _works(verdicts: list[Verdict]) -> dict[Group, frozenset[str]]:
+    """Gather the contents that each member has sent."""
+    works: dict[Group, frozenset[str]] = defaultdict(frozenset)
+    for each in verdicts:
+        works[each.owners or tuple(each.evidence.of("account", "place").common) or each.students] |= (
+            each.parcel.contents
+        )
+    return works
 
 
 def guard_known_work(verdicts: list[Verdict]) -> None:

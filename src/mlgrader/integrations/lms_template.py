@@ -16,6 +16,7 @@ from mlgrader.records.overview import WeekStandings
 from mlgrader.records.store import open_store
 
 _NO_MARK = ("", "-", "–", "n/a")
+_OTHER_ITEM = re.compile(r"\b(total|attendance|participation|feedback)\b|합계|총점|출석|출결", re.IGNORECASE)
 _NO = ("no", "아니오", "아니요")
 
 
@@ -96,6 +97,7 @@ class LmsTemplate(LmsFile):
         title = [r"[\W_]*".join(words(title))] if words(title := week.rules.outline.title) else []
         # Canvas ends an assignment's heading with its number. Its other columns are totals.
         open_ = {n: h for n, h in enumerate(table.headings) if self._lms == "moodle" or re.search(r"\(\d+\)\s*$", h)}
+        open_ = {n: heading for n, heading in open_.items() if not _OTHER_ITEM.search(heading)}
         spellings = (re.compile(rf"\b{each}\b", re.IGNORECASE) for each in [whole, *title, *numbered])
         fits = ([n for n, heading in open_.items() if each.search(heading)] for each in spellings)
         return self._only(next(filter(None, fits), []), week.id)

@@ -1,6 +1,7 @@
 """The people in a table's rows."""
 
 import re
+from collections import Counter
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -10,6 +11,9 @@ from mlgrader.people.tables import Table
 
 IDENTIFIERS = ("number", "login", "email", "lms_id")
 """The kinds that belong to one person alone, from the one that makes the best id. No kind is compared with another."""
+_NO_GROUP = re.compile(
+    r"\W*|0|x|none|n/a|tb[ad]|solo|individual|alone|unassigned|(no|default|not in an?y?) group|없음|개인|미정|미배정"
+)
 _NOT_PEOPLE = {"points possible", "student, test", "test student", "total", "합계", "계"}
 
 
@@ -27,6 +31,7 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True):
     number: str = ""
     """The school's number for them."""
     group: str = ""
+    section: str = ""
     typed_name: str = ""
     typed_id: str = ""
     is_fixed: bool = False
@@ -53,6 +58,9 @@ def roster_in(table: Table) -> list[Member]:
         first_line, first = members.setdefault(fold(member.id), (line, member))
         if first_line != line and (first != member or member.id == member.name):
             raise table.error(f"has '{member.id}' in rows {first_line} and {line}. Give each an id of their own.")
+    sizes = Counter(member.group for _, member in members.values())
+    if sizes.pop("", 0) >= len(sizes) > 0 and max(sizes.values()) == 1:
+        raise table.error("gives each group one member, as merged cells do. Write the group in every member's row.")
     return [member for _, member in members.values()]
 
 
@@ -70,8 +78,10 @@ def _member(table: Table, line: int) -> Member | None:
     for value in (number, login, lms_id):
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", value, re.IGNORECASE):
             raise table.error(f"has the id {value} in row {line}, rounded by a spreadsheet. Format the column as text.")
+    member = Member(safe_name(id), name, email, lms_id, login, re.sub(r"\D", "", participant), number)
     group = table.value(line, "group")
-    is_group = words(group) and fold(group) not in ("none", "n/a", "no group", "default group", "없음")
-    return Member(
-        safe_name(id), name, email, lms_id, login, re.sub(r"\D", "", participant), number, group * bool(is_group)
+    return (
+        member
+        if _NO_GROUP.fullmatch(fold(group))
+        else replace(member, group=group, section=table.value(line, "section"))
     )

@@ -26,6 +26,8 @@ _HEADINGS = {
     "last": "lastname surname familyname last 성",
     "email": "email emailaddress studentemail mail 이메일 이메일주소 메일 전자우편",
     "group": "group groupname team teamname pair 조 팀 그룹 모둠",
+    "section": "section class 분반 반",
+    "zone": "timezone zone tz 시간대",
     "time": "lastmodifiedsubmission 최종수정제출 handedin submittedat submissiontime submitted timestamp time "
     "제출일시 제출시간 제출시각 타임스탬프",
     "day": "submissiondate datesubmitted date 제출일 날짜",

@@ -61,13 +61,16 @@ def _of_week(week: Week, *, write: bool) -> WeekStandings:
     waiting += [f"That {old} is now known as {' or '.join(sorted(now))}" for old, now in renamed.items()]
     waiting += [f"The ruling on {ruling.file}" for ruling in unapplied(course, id)]
     reminders = [f"{each} is not applied yet. Run `mlgrader grade {id}`." for each in waiting]
-    return WeekStandings(week, students, [*_warnings(week, sources), *reminders])
+    return WeekStandings(
+        week,
+        students,
+        [*(f"{POLICY_FILE}: {slip}" for slip in slips(week, students)), *_warnings(week, sources), *reminders],
+    )
 
 
 def _warnings(week: Week, sources: Collection[str]) -> Iterator[str]:
     """List what concerns the whole week. `sources` tell what the results that count were graded with."""
     assignment = week.assignment
-    yield from (f"{POLICY_FILE}: {slip}" for slip in slips(week))
     if week.rules.policy.missing_is_zero and week.term.is_unsettled(assignment.id):
         yield "Nobody gets 0 for missing work while it is not known whose some of the work is."
     with session(assignment, write=False) as now:
