@@ -26,7 +26,6 @@ from mlgrader.people.register import People
 from mlgrader.people.roster import Member
 
 _USUAL = 3
-"""So many senders with the same words in their files' names, or typed, show that those are nobody's name."""
 
 
 @dataclass
@@ -47,11 +46,7 @@ class Identifier:
         parcels = parcels_of(entries)
         senders = {(each.claim.by, each.claim.account, each.claim.name) for each in parcels}
         self._namesakes = Counter((by, name_key(name)) for by, _account, name in senders)
-        uses = Counter(piece for name in {name for *_, name in senders} for piece in set(map(fold, pieces(name))))
-        uses.update(
-            fold(name) for name, _sender in {(name, each.claim.sender) for each in parcels for name, _id in each.typed}
-        )
-        self._usual = {piece for piece, count in uses.items() if count >= _USUAL}
+        self._usual = _usual_texts(parcels)
         ruled = [verdict for parcel in parcels for verdict in self._ruled(parcel)]
         parcels = [parcel for parcel in parcels if parcel.entries]
         # An account or a folder makes a student before a notebook can, so that what is typed is tested against them.
@@ -192,6 +187,15 @@ class Identifier:
         ):
             return None
         return Member(student, typed_name=name, typed_id=id)
+
+
+def _usual_texts(parcels: list[Parcel]) -> set[str]:
+    """Find the words that several senders of one download have in their files' names, or have typed as their name."""
+    senders: dict[tuple[int, str], set[str]] = defaultdict(set)
+    for each in parcels:
+        for text in (*pieces(each.claim.name), *(name for name, _id in each.typed)):
+            senders[each.since, fold(text)].add(each.claim.name)
+    return {text for (_run, text), own in senders.items() if len(own) >= _USUAL}
 
 
 def member_of(claim: Claim, *, has_namesake: bool) -> Member:
