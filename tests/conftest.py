@@ -1,13 +1,32 @@
 import csv
 import io
 import shutil
+import sys
+from contextlib import closing
 
 import pytest
 import tiny
 from browsing import launched_chromium
 from filelock import FileLock
 from kernels import Executed, execute, install_plain_python
-from support import ROOT, WEEKS, Notebook, mlgrader
+from random_terms.commands import Commands
+from support import ROOT, WEEKS, Notebook, forkers, mlgrader
+
+sys.modules["rfc3987_syntax"] = None  # See quick_start/.
+
+
+@pytest.fixture(scope="session")
+def commands(tmp_path_factory):
+    with closing(Commands(tmp_path_factory.mktemp("scratch"))) as commands:
+        yield commands
+
+
+@pytest.fixture
+def forked(commands):
+    """For tests that run many commands, and are not about how a command starts."""
+    forkers.append(commands)
+    yield
+    forkers.clear()
 
 
 @pytest.fixture(scope="session")

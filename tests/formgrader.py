@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from browsing import launched_chromium
-from support import BIN
+from support import BIN, QUICK_START
 
 PATIENCE = 90_000
 
@@ -16,7 +16,7 @@ PATIENCE = 90_000
 def serving(course, home, path):
     """Gives the server's address, and the query that logs in. It logs to a file, since a full pipe would stall it."""
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
-    environment = os.environ | dict.fromkeys(places, str(home)) | {"PATH": path}
+    environment = os.environ | QUICK_START | dict.fromkeys(places, str(home)) | {"PATH": path}
     command = [BIN / "jupyter-server", "--ip=127.0.0.1", "--allow-root", "--no-browser"]
     home.mkdir()
     log = home / "server.log"

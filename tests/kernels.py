@@ -41,7 +41,9 @@ class Executed:
         self.notebook = Notebook.read(path)
         self.seconds = self.notebook.document["metadata"].get("seconds")
         self.outputs = [output for cell in self.notebook.cells for output in cell.get("outputs", [])]
-        self.text = "\n".join("".join(o.get("text") or o.get("data", {}).get("text/plain", "")) for o in self.outputs)
+        # A kernel may send one printed line in several pieces.
+        shown = (o.get("text") or [*o.get("data", {}).get("text/plain", ""), "\n"] for o in self.outputs)
+        self.text = "".join(map("".join, shown))
         self.errors = [f"{o['ename']}: {o['evalue']}" for o in self.outputs if o["output_type"] == "error"]
         self.warnings = ["".join(o["text"]) for o in self.outputs if o.get("name") == "stderr"]
         self.pictures = ["".join(o["data"]["image/png"]) for o in self.outputs if "image/png" in o.get("data", {})]

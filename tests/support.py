@@ -15,6 +15,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 WEEKS = sorted(folder.name for folder in (ROOT / "source").iterdir())
+QUICK_START = {"PYTHONPATH": str(ROOT / "tests" / "quick_start")}
+forkers = []
+"""While one is listed, `mlgrader` runs in a fork of a process that has imported it, which saves a second each time."""
 every_week = pytest.mark.parametrize("week", WEEKS)
 
 
@@ -38,14 +41,18 @@ def run(program, *arguments, cwd, env=None, timeout=600):
 
 def mlgrader(*arguments, cwd, status=0, env=None, program="mlgrader"):
     """`status=None` accepts any exit status. No run may end in a traceback."""
-    done = run(program, *arguments, cwd=cwd, env=env)
+    if forkers and not env and program == "mlgrader":
+        forked = forkers[0].run(cwd, *map(str, arguments))
+        done = subprocess.CompletedProcess(arguments, forked.status, forked.stdout, forked.stderr)
+    else:
+        done = run(program, *arguments, cwd=cwd, env=env)
     assert "Traceback" not in done.stderr, done.stderr
     assert status in (None, done.returncode), done.stdout[-3000:] + done.stderr
     return done
 
 
 def nbgrader(*arguments, cwd, status=0):
-    done = run("nbgrader", *arguments, cwd=cwd, env={"PATH": f"{BIN}{os.pathsep}{os.defpath}"})
+    done = run("nbgrader", *arguments, cwd=cwd, env=QUICK_START | {"PATH": f"{BIN}{os.pathsep}{os.defpath}"})
     assert done.returncode == status, done.stderr
     return done
 

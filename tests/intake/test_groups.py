@@ -33,6 +33,11 @@ def test_a_groups_work_is_each_members(desk, files):
     assert [each.id for each in intake.missing] == ["1003", "1004"]
 
 
+def test_a_group_has_one_time(desk):
+    intake = desk.collect({"Team 3/x.ipynb": work(1)}, roster=ROSTER, times="id,time\n1002,2026-03-13 21:00")
+    assert [each.stated_time for each in intake.submissions] == ["2026-03-13 21:00"] * 2
+
+
 def test_a_resubmission_by_either_member_is_the_groups(desk):
     desk.collect({"team3_4711_90210_x.ipynb": work(2)}, roster=ROSTER)
     assert desk.marks({"team3_4712_90300_x.ipynb": work(1)}) == PAIR

@@ -8,7 +8,7 @@ import subprocess
 
 from browsing import launched_chromium
 from playwright.sync_api import expect
-from support import BIN
+from support import BIN, QUICK_START
 
 expect.set_options(timeout=180_000)
 _SERVER = """
@@ -34,7 +34,7 @@ def studying(*arguments, cwd, home):
         path.write_text(json.dumps(values))
     places = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"), str(home))
     command = [BIN / "mlgrader", "study", *arguments, "--no-browser"]
-    environment = os.environ | places | {"PATH": os.defpath}
+    environment = os.environ | QUICK_START | places | {"PATH": os.defpath}
     with subprocess.Popen(command, cwd=cwd, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[0] for line in server.stderr if (found := re.search(r"http://127\S+token=\w+", line)))

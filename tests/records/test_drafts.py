@@ -7,6 +7,8 @@ from gradebooks import query
 from support import grade, hand_in, mlgrader
 from tiny import OTHER_WEEK, WEEK
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 REAL = {"ada": "9.5", "ben": "10"}
 
 

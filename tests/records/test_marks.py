@@ -7,6 +7,8 @@ from gradebooks import column, extra_credit, mark, query
 from support import Notebook, edit, feedback, grade, hand_in, mlgrader, nbgrader
 from tiny import WEEK, WRONG_SIGMOID
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 SOURCE = f"source/{WEEK}/{WEEK}.ipynb"
 TOTALS = {"ada": "9.5", "ben": "10"}
 

@@ -14,6 +14,8 @@ import yaml
 from gradebooks import column, query
 from support import Notebook, cell, edit, grade, mlgrader, run
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 STORED = Path(__file__).with_name("format1")
 WEEK = "week1-stats"
 GRADER = f"graders/{WEEK}/test_median.py"

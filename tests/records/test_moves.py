@@ -7,6 +7,8 @@ from gradebooks import comment, extra_credit, mark, query
 from support import feedback, grade, hand_in, mlgrader
 from tiny import OTHER_WEEK, WEEK
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 REMARK = "written_why: Say why, too."
 
 

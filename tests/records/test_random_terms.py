@@ -9,14 +9,12 @@ import random
 import shutil
 import sys
 from collections import Counter
-from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from random_terms import files, views
-from random_terms.commands import Commands
 from random_terms.model import GRADE_FIELDS, OPTIONAL, QUIZ, Model, Source, Work
 from tiny import OTHER_WEEK, WEEK
 
@@ -354,12 +352,6 @@ def differences(seen, model, name):
                 continue
             if shown != (pytest.approx(wanted, abs=0.006) if type(wanted) in (int, float) else wanted):
                 yield f"{view} has {shown!r} for {name}'s {path}, and should have {wanted!r}"
-
-
-@pytest.fixture(scope="module")
-def commands(tmp_path_factory):
-    with closing(Commands(tmp_path_factory.mktemp("scratch"))) as commands:
-        yield commands
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 
+import pytest
 from gradebooks import mark, query
 from support import BIN, Notebook, cell, edit, feedback, grade, hand_in, mlgrader, nbgrader, words_of
 from tiny import WEEK
@@ -16,8 +17,10 @@ due = "2026-03-09"
 void = ["softmax"]
 handed_in = { ada = "2026-03-10", ben = "on time" }
 """
+pytestmark = pytest.mark.usefixtures("forked")
 PRESS = """
 import json, sys
+sys.modules['rfc3987_syntax'] = None
 from nbgrader.apps import NbGrader, NbGraderAPI
 app = NbGrader()
 app.load_config_file()

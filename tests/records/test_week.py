@@ -16,6 +16,8 @@ from mlgrader.pages.files import feedback_html
 from mlgrader.questions.assignment import Assignment
 from mlgrader.records.week import Week
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
 WRITTEN = WEEK, "written_why"
 

@@ -7,6 +7,8 @@ from support import mlgrader
 
 from mlgrader.pages.board import Row, Square
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 BOARD = {
     "<b>": ["✓ 3/3", "excused", "1"],
     "=1+1": ["2/3", "missing", "0"],

@@ -9,6 +9,8 @@ from support import Notebook, cell, grade, hand_in, mlgrader
 
 from mlgrader.pages.figures import Distribution
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 PIPE = "a|b `c` *d* @everyone www.example.org"
 
 

@@ -10,6 +10,8 @@ from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.records.overview import standings
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 LATE = "[late]\npercent_per_day = 10\n"
 SEOUL = 'timezone = "Asia/Seoul"\n' + LATE
 DUE = '[weeks.week1]\ndue = "2026-03-09 23:59"\n'
@@ -106,7 +108,7 @@ def test_a_due_date_with_last_years_number_charges_nobody(course, under):
     kst = under(course, SEOUL + DUE.replace("2026", "2025"))["kst"]
     assert (kst.total, kst.reasons) == (
         None,
-        ["It was due on 2025-03-09, a year or more before it came. Check the years."],
+        ["It was due on 2025-03-09, a year before it came. Check the years."],
     )
 
 

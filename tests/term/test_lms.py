@@ -12,6 +12,8 @@ from support import grade, mlgrader
 
 from mlgrader.people.tables import number_in
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 ROSTER = "id,name,email,canvas id\n1001,Ann Lee,ann@x,4711\n1002,Bob Oh,bob@x,4712\n1003,Cy Young,cy@x,1001\n"
 CANVAS = """Student,ID,SIS User ID,Section,Week 1 (55),Week 1 Attendance (54)
     Points Possible,,,,{},50

@@ -1,8 +1,11 @@
 """Who is in the class, from week to week, and whose mark a group's is."""
 
+import pytest
 import tiny
 from gradebooks import column, mark, query
 from support import grade, hand_in, mlgrader
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 
 def totals(exported, course, *arguments, **options):

@@ -12,6 +12,8 @@ from mlgrader.course.settings import Course
 from mlgrader.errors import UserError
 from mlgrader.records.overview import standings
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 SEOUL = 'timezone = "Asia/Seoul"\n'
 DUE = '[weeks.week1]\ndue = "2026-03-09 09:00"\n'
 LATE = "[late]\npercent_per_day = 10\n"

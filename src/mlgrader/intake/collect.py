@@ -119,7 +119,7 @@ class _Run:
         intake.ignored.extend(f"{id}: excluded in the settings" for id in excluded if students.pop(id, None))
 
         self._assign_folders(students)
-        times = self._stated_times(people)
+        times = self._stated_times(people, students)
         ignored = [ledger.entries[key] for key in set_aside if ledger.entries[key].runs]
         choices = {id: chooser.choose(student, times[id], ignored) for id, student in students.items()}
         notebooks = {id: self._plan(id, choice) for id, choice in choices.items()}
@@ -162,8 +162,8 @@ class _Run:
             folders[name].entries = []
             self.submitted.replace(folders[name], {})
 
-    def _stated_times(self, people: People) -> dict[str, list[tuple[int, str]]]:
-        """Give each student's time in each table, with that table's run. Of several rows, the latest counts."""
+    def _stated_times(self, people: People, students: dict[str, Student]) -> dict[str, list[tuple[int, str]]]:
+        """Give each student's time in each table, with that table's run. Of a group's rows, the latest counts."""
         times: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for table in self.ledger.times:
             in_order = sorted(
@@ -171,7 +171,8 @@ class _Run:
             )
             for row, stamp in in_order:
                 if len(found := people.of_row(row)) == 1:
-                    times[min(found)].append((table.run, stamp))
+                    for id in (*found, *(students[min(found)].partners if min(found) in students else ())):
+                        times[id].append((table.run, stamp))
                 elif self.given.times and table is self.ledger.times[-1] and (found or people.listed):
                     who = " or ".join(sorted(found)) or "no one student"
                     self.intake.problems.append(Problem(str(self.given.times), f"The row of {row.id} fits {who}."))

@@ -1,7 +1,7 @@
 """The ways in which people spell a Korean name in Latin letters, few of which follow the official romanisation."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 FAMILY_NAMES = (
     "김이박최정강조윤장임한오서신권황안송전홍유류고문양손배백허남심노하곽성차주우구민"
@@ -19,7 +19,7 @@ _VOICELESS = str.maketrans("gbdj", "kptc")
 
 
 def is_hangul(text: str) -> bool:
-    return bool(re.fullmatch("[가-힣]+", text))
+    return not text.isascii() and min(text) >= "가" and max(text) <= "힣"
 
 
 def romanises(hangul: str, latin: str) -> bool:
@@ -27,6 +27,7 @@ def romanises(hangul: str, latin: str) -> bool:
     return bool(re.fullmatch("".join(f"(?:{_pattern(syllable)})" for syllable in hangul), latin))
 
 
+@lru_cache(maxsize=2**16)
 def consonants(text: str) -> str:
     """Return what all spellings of a name have in common, so that an index can find the few worth comparing."""
     latin = "".join(map(_pattern, text)) if is_hangul(text) else text

@@ -17,6 +17,7 @@ _PIECE = re.compile(
     rf"|{_LETTERS}(?:(?:[ _.']+|-){_LETTERS})*|[^\W_가-힣]+"
 )
 _JOINT = re.compile(r"(?<=[^\W\d_]{3})(?=\d{5})|(?<=\d{5})(?=[^\W\d_]{3})| and ")
+_remembered = lru_cache(maxsize=2**16)
 
 
 def tidy(text: str) -> str:
@@ -27,6 +28,7 @@ def tidy(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text if each.isprintable() or each.isspace())
 
 
+@_remembered
 def fold(name: str) -> str:
     """Normalise a name's case and spaces, so that two spellings of it are equal."""
     return " ".join(tidy(name).casefold().split())
@@ -53,6 +55,7 @@ def pieces(text: str) -> list[str]:
     return _PIECE.findall(_JOINT.sub(",", tidy(text)))[:MAX_WORDS]
 
 
+@_remembered
 def name_key(name: str) -> str:
     """Normalise a name, so that it is the same whether the family name comes first or last."""
     parts = words(name)
@@ -61,7 +64,7 @@ def name_key(name: str) -> str:
     return " ".join(min(_turns(parts), default=[]))
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def spellings(name: str) -> frozenset[str]:
     """List a name as an LMS or a keyboard may leave it: in either order, without spaces or accents."""
     parts = _plain_words(name)
@@ -70,6 +73,7 @@ def spellings(name: str) -> frozenset[str]:
     return frozenset(map("".join, _turns(parts)))
 
 
+@_remembered
 def same_name(one: str, other: str) -> bool:
     """Whether two texts may be the same whole name, of which one may be romanised."""
     return any(

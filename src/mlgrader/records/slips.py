@@ -57,8 +57,8 @@ def _hand_ins(week: Week, standings: Sequence[Standing]) -> Iterator[str]:
 
 
 def _sections(week: str, policy: Policy) -> Iterator[str]:
-    """A section for a week to come has a number of its own, and names no student and no question yet."""
+    """A section for a week to come has a number of its own, and a due date before it names anyone."""
     for name in policy.unknown:
         own, numbers = policy.weeks[name], [re.findall(r"[1-9]\d*", each)[:1] for each in (name, week)]
-        if (numbers[0] == numbers[1] != []) or own.names or own.void:
+        if (numbers[0] == numbers[1] != []) or (not own.due and (own.names or own.void)):
             yield f"No assignment is called '{name}', so that section is not used. Did you mean {week}?"

@@ -191,7 +191,7 @@ def _charge(standing: Standing, record: Record, attempt: Attempt, rules: Rules) 
     ):
         found, doubt = (
             replace(found, percent=None),
-            f"It was due on {due:%Y-%m-%d}, a year or more before it came. Check the years",
+            f"It was due on {due:%Y-%m-%d}, a year before it came. Check the years",
         )
     standing.timing, standing.withheld = found, rules.withholds(due)
     standing.late_penalty = round(max(min(_penalty(standing, record, rules), standing.earned), 0.0), 9)

@@ -59,8 +59,8 @@ def timing(late: Late, due: datetime | None, time: HandInTime, *, collected: dat
 
 
 def is_a_year_apart(one: datetime, other: datetime) -> bool:
-    """Whether two times of one week lie so far apart that one has probably been given the wrong year."""
-    return abs(one - other).days >= 330
+    """Whether two times of one week differ as if one had been given the wrong year."""
+    return 330 <= abs(one - other).days <= 400
 
 
 def _cost(late: Late, days: float) -> float:
