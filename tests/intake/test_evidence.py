@@ -58,6 +58,8 @@ def test_evidence_that_agrees_is_quiet(desk, path, name, id):
         ("2026002.ipynb", "Ana Garcia", "2026002"),
         ("2026002.ipynb", "", "2026020"),
         ("2026002_민지.ipynb", "민지", ""),
+        ("2026002.ipynb", "minji", ""),
+        ("2026002_Lopez.ipynb", "", ""),
         ("week1.ipynb", "김민지", "2026002"),
         ("week1.ipynb", "박서현", "2026002"),
         ("Sam Smith.ipynb", "이준호", "2026002"),
@@ -114,6 +116,12 @@ def test_two_people_with_one_folder_name_do_not_replace_each_other(desk):
     desk.collect({"alex/x.ipynb": work(1, "Alex Kim")})
     intake = desk.collect({"alex/x.ipynb": work(2, "Alex Jones")})
     assert (reviewed(intake), desk.shelf()) == (["alex/x.ipynb"], {f"alex/{WEEK}/{NOTEBOOK}": work(1, "Alex Kim")})
+
+
+def test_an_account_does_not_replace_the_loose_file_of_a_namesake(desk):
+    desk.collect({"김현준.ipynb": work(1, "김현준", "2026017")})
+    intake = desk.collect({moodle("김현준"): work(2, "", "2026019")})
+    assert (reviewed(intake), 2 in marks(intake).values()) == ([moodle("김현준")], False)
 
 
 def test_a_ruling_must_say_which_namesake(desk):

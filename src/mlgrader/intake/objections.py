@@ -19,6 +19,7 @@ def is_objected_to(evidence: Evidence, student: str, is_common: Callable[[str], 
     people, support = evidence.people, evidence.pointing
     member, account = people.members[student], evidence.of("account")
     has_name = any(not clue.is_id for clue in support)
+    own = member.name or member.typed_name or next((c.text for c in evidence.of("typed").clues if not c.is_id), "")
     is_only_typed = all(clue.source == "typed" for clue in support)
     for clue in (clue for clue in evidence.clues if not clue.fits):
         if clue.is_id:
@@ -26,8 +27,8 @@ def is_objected_to(evidence: Evidence, student: str, is_common: Callable[[str], 
             if not is_confirmed and _is_other_id(clue, member) and not is_common(clue.text):
                 return True
         elif not account.pointing and (not has_name or (is_only_typed and clue.source == "place")):
-            is_classmates = people.hinted_at(clue.text) - {student} and not resembles(clue.text, member.name)
-            if (is_classmates or _is_other_name(clue, member)) and not is_common(clue.text):
+            is_classmates = people.hinted_at(clue.text) - {student} and not resembles(clue.text, own)
+            if (is_classmates or _is_other_name(clue, own)) and not is_common(clue.text):
                 return True
     return False
 
@@ -45,9 +46,9 @@ def _is_other_id(clue: Clue, member: Member) -> bool:
     )
 
 
-def _is_other_name(clue: Clue, member: Member) -> bool:
+def _is_other_name(clue: Clue, own: str) -> bool:
     """A file's name may hold any words, so there only those with capitals count. No nickname is in Hangul."""
-    own, initials = member.name or member.typed_name, re.findall(r"^.|(?<=[ _])[^ _](?=[^ _]*$)", clue.text)
+    initials = re.findall(r"^.|(?<=[ _])[^ _](?=[^ _]*$)", clue.text)
     if not own or not is_full_name(clue.text) or (clue.source != "typed" and any(map(str.islower, initials))):
         return False
     is_exact = is_hangul(name_key(clue.text)) and is_full_name(own)

@@ -56,14 +56,25 @@ def keep_accounts_apart(verdicts: list[Verdict]) -> None:
 
 
 def keep_typists_apart(verdicts: list[Verdict]) -> None:
-    """Without a roster, two people may use one name for a folder. The whole names that they type tell them apart."""
-    first: dict[str, str] = {}
+    """Without a roster, two people may go by one name. The whole names and the ids that they type tell them apart."""
+    earlier: dict[str, list[Parcel]] = defaultdict(list)
     for each in sorted(verdicts, key=lambda each: each.parcel.since):
-        is_by_name = each.parcel.claim.by in ("folder", "file") and not (each.is_ruled or each.is_vouched_for)
-        if is_by_name and len(each.owners) == 1 and each.owners[0] not in each.evidence.people.listed:
-            for name in (name for name, _id in each.parcel.typed[:1] if is_full_name(name)):
-                if not resembles(name, earlier := first.setdefault(each.students[0], name)):
-                    each.doubt = f"'{name}' is typed in it, and '{earlier}' in the earlier work of {each.students[0]}"
+        if len(each.owners) != 1 or (student := each.owners[0]) in each.evidence.people.listed:
+            continue
+        is_settled = each.is_ruled or each.is_vouched_for or each.parcel.claim.by == "submitted"
+        if not is_settled and (others := [other for other in earlier[student] if _typists_differ(each.parcel, other)]):
+            now, before = (" ".join(parcel.typed[0]).strip() for parcel in (each.parcel, others[0]))
+            each.doubt = f"'{now}' is typed in it, and '{before}' in the earlier work of {student}"
+        else:
+            earlier[student].append(each.parcel)
+
+
+def _typists_differ(one: Parcel, other: Parcel) -> bool:
+    if not (one.typed and other.typed) or (one.claim.is_lms and one.claim.sender == other.claim.sender):
+        return False
+    (name, id), (other_name, other_id) = one.typed[0], other.typed[0]
+    is_other_name = is_full_name(name) and is_full_name(other_name) and not resembles(name, other_name)
+    return is_other_name or (id.isdigit() and other_id.isdigit() and id.lstrip("0") != other_id.lstrip("0"))
 
 
 def share_group_work(verdicts: list[Verdict], groups: Groups) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from mlgrader.people.hangul import consonants, is_hangul
+from mlgrader.people.hangul import consonants, is_hangul, romanises
 from mlgrader.people.names import fold, name_key, pieces, resembles, safe_name, same_name, spellings, words
 from mlgrader.people.roster import IDENTIFIERS, Member
 
@@ -83,10 +83,12 @@ class Directory:
         return self.meant(text) & self.listed or (set.intersection(*found, self.listed) if found else set())
 
     def hinted_at(self, text: str) -> set[str]:
-        """Find those on a roster whose name lies inside a text, or whose given name it is. That proves nothing."""
+        """Find those on a roster whose name lies inside a text, or of whose name it is a part. That proves nothing."""
         parts = list(joined) if is_hangul(joined := "".join(words(text))) else words(text)
         runs = ("".join(parts[start : start + size]) for size in range(1, 5) for start in range(len(parts[:30])))
-        return {id for run in runs for id in self.by("spelling", run)}.union(self.by("given", joined)) & self.listed
+        found = {id for run in runs for id in self.by("spelling", run)} | self.by("part", joined)
+        alike = self.by("given", consonants(joined)) if joined.isascii() else ()
+        return found.union(id for id in alike if romanises(name_key(self.members[id].name)[1:], joined)) & self.listed
 
     def of_row(self, row: Member) -> set[str]:
         """Find whom another table's row stands for. That is nobody if its columns point at different people."""
@@ -123,7 +125,10 @@ def _keys(member: Member, name: str) -> Iterator[tuple[str, str]]:
     yield from ((kind, getattr(member, kind)) for kind in ("id", *IDENTIFIERS, "typed_name", "typed_id"))
     yield "mailbox", member.email.partition("@")[0]
     yield "name", name
-    yield "given", key[1:] if is_hangul(key := name_key(name)) else "".join(words(name.rpartition(",")[2])[:1])
+    if is_hangul(key := name_key(name)):
+        yield from (("part", key[1:]), ("given", consonants(key[1:])))
+    else:
+        yield from (("part", word) for word in words(name))
     for each in spellings(name):
         yield "spelling", each
         yield "hangul" if is_hangul(each) else "latin", consonants(each)
