@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatch
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store", ".git")
 _SCRATCH_PREFIX = "mlgrader-"
@@ -51,6 +51,11 @@ def digest_files(files: Mapping[str, Path]) -> str:
     for name, path in files.items():
         total.update(os.fsencode(name) + b"\0" + bytes.fromhex(digest_file(path)))
     return total.hexdigest()
+
+
+def parents_of(name: str) -> set[str]:
+    """Return the folders in a relative path: `a` and `a/b` for `a/b/c`."""
+    return {parent.as_posix() for parent in PurePosixPath(name).parents[:-1]}
 
 
 def copy_files(files: Mapping[str, Path], folder: Path) -> None:

@@ -19,6 +19,8 @@ from traitlets.config.loader import Config, LazyConfigValue, PyFileConfigLoader
 from mlgrader.errors import UserError
 
 CONFIG_FILE = "nbgrader_config.py"
+MEMBERS = "members"
+"""The folder of a study group's repository that its members write to."""
 Language = Literal["en", "ko"]
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 

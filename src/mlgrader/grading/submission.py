@@ -2,9 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from mlgrader.course.files import copy_files, files_in, replacing, write_file
+from mlgrader.course.files import copy_files, files_in, parents_of, replacing, write_file
 from mlgrader.course.notebook import Cell, Notebook, UnreadableError, dump_notebook, read_notebook
 from mlgrader.course.source import Source
 from mlgrader.engine.autograded import as_text
@@ -26,13 +26,9 @@ def files_for(source: Source, folder: Path) -> dict[str, Path]:
     """List what a notebook finds beside it. As in nbgrader, the source's files and folders replace the student's."""
     given = {name: path for name, path in source.data_files.items() if name not in source.students_own_files}
     taken = {*given, *(f"{name}.ipynb" for name in source.notebooks)}
-    folders = {parent for name in given for parent in _parents(name)}
+    folders = {parent for name in given for parent in parents_of(name)}
     own = own_files(source, folder).items()
-    return {name: path for name, path in own if name not in folders and taken.isdisjoint(_parents(name))} | given
-
-
-def _parents(name: str) -> list[str]:
-    return [parent.as_posix() for parent in PurePosixPath(name).parents[:-1]]
+    return {name: path for name, path in own if name not in folders and taken.isdisjoint(parents_of(name))} | given
 
 
 def grade_aside(engine: Engine, submission: Submission) -> tuple[Result, dict[str, bytes]]:

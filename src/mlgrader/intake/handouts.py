@@ -90,19 +90,8 @@ class Handouts:
 
     @cached_property
     def _prose(self) -> str:
-        return " ".join(
-            [
-                "",
-                *words(
-                    " ".join(
-                        [
-                            _SUBJECTS,
-                            *(cell.source for each in self.all for cell in each.given if cell.kind == "markdown"),
-                        ]
-                    )
-                ),
-            ]
-        )
+        texts = [cell.source for each in self.all for cell in each.given if cell.kind == "markdown"]
+        return " " + " ".join(words(" ".join([_SUBJECTS, *texts])))
 
     def identify(self, notebook: Notebook, file_name: str) -> Handout | None:
         """Find the handout that shares most with a notebook, if any shares enough.

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from mlgrader.course.settings import MEMBERS
 from mlgrader.intake.arrivals import Arrival
 from mlgrader.intake.handouts import Handouts
 from mlgrader.intake.history import Entry
@@ -19,8 +20,6 @@ from mlgrader.people.directory import Directory
 from mlgrader.people.names import fold, words
 
 COURSE_FOLDERS = {"autograded", "feedback", "graders", "release", "source"}
-MEMBERS = "members"
-"""The folder of a study group's repository that its members write to."""
 _MATERIAL = {"assets", "data", "datasets", "docs", "figures", "images", "img", "scripts", "src", "tests"}
 _CLASS_SIZE = 3
 

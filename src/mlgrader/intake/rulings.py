@@ -18,7 +18,7 @@ from mlgrader.intake.history import Entry, Ledger, read_ledger
 from mlgrader.intake.names import disk_name
 from mlgrader.intake.reading import Kind
 from mlgrader.people.names import fold, safe_name, tidy
-from mlgrader.people.register import People, read_register
+from mlgrader.people.register import People, Register, read_register
 
 
 class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -75,7 +75,7 @@ def choose(course: Course, week: str, file: str, students: Sequence[str] = ()) -
     elif not entry.reading.is_gradable:
         raise UserError(f"{entry.file} {entry.reading.cause}, so it cannot count.")
     rulings = read_rulings(course)
-    people = People(read_register(course), rulings.aliases)
+    people = People(read_register(course) if students else Register(), rulings.aliases)
     for name in students:
         if len(fits := people.meant(name)) > 1:
             raise UserError(f"'{name}' could be {' or '.join(sorted(fits))}. Write the id.")

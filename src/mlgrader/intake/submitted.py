@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Iterable
 from functools import cache, partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from mlgrader.course.files import digest_file, short_hash, write_file
+from mlgrader.course.files import digest_file, parents_of, short_hash, write_file
 from mlgrader.course.notebook import MAX_BYTES, dump_notebook
 from mlgrader.course.settings import Course
 from mlgrader.course.state import write_state
@@ -122,16 +122,16 @@ class _Names:
         self.files: dict[str, str] = {}
         self._added: set[str] = set()
         self._leaves = set(map(fold, present))
-        self._folders = {parent for leaf in self._leaves for parent in _parents(leaf)}
+        self._folders = {parent for leaf in self._leaves for parent in parents_of(leaf)}
 
     def add(self, file: str, content: str) -> bool:
         key = fold(file)
-        if key in self._added or key in self._folders or _parents(key) & self._leaves:
+        if key in self._added or key in self._folders or parents_of(key) & self._leaves:
             return False
         self.files[file] = content
         self._added.add(key)
         self._leaves.add(key)
-        self._folders |= _parents(key)
+        self._folders |= parents_of(key)
         return True
 
 
@@ -149,10 +149,6 @@ def contents(files: Iterable[Found]) -> dict[str, str]:
         elif file.refusal:
             digests["/".join(file.parts)] = short_hash(file.refusal)
     return digests
-
-
-def _parents(file: str) -> set[str]:
-    return {parent.as_posix() for parent in PurePosixPath(file).parents[:-1]}
 
 
 def _remove_empty(folders: Iterable[Path]) -> None:

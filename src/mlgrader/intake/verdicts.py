@@ -28,9 +28,13 @@ class Verdict:
     """The groups that it may be from, if it is in doubt."""
 
     @property
+    def is_settled(self) -> bool:
+        """Whether a person or a group's name has said whose it is."""
+        return self.is_ruled or self.is_vouched_for or self.is_groups
+
+    @property
     def is_only_typed(self) -> bool:
-        is_settled = self.is_ruled or self.is_vouched_for or self.is_groups
-        return not is_settled and not self.evidence.of("account", "place").pointing
+        return not self.is_settled and not self.evidence.of("account", "place").pointing
 
     @property
     def owners(self) -> tuple[str, ...]:
@@ -41,8 +45,7 @@ def keep_accounts_apart(verdicts: list[Verdict]) -> None:
     """Two accounts of one LMS are two people. The one that an id confirms keeps the student, or else the first."""
     claimed: dict[tuple[str, str], list[Verdict]] = defaultdict(list)
     for each in verdicts:
-        is_settled = each.is_ruled or each.is_vouched_for or each.is_groups
-        if each.parcel.claim.is_lms and len(each.owners) == 1 and not is_settled:
+        if each.parcel.claim.is_lms and len(each.owners) == 1 and not each.is_settled:
             claimed[each.parcel.claim.by, each.owners[0]].append(each)
     for rivals in claimed.values():
         ranks: dict[str, tuple[bool, int]] = {}

@@ -56,14 +56,12 @@ class LmsTemplate(LmsFile):
                 self.problems.append(f"{week.id}: {student} has a mark, but no one row of {self._name}.")
             for line in lines.get(student, ()):
                 old = table.rows[line][column].strip()
-                if mark is None:
-                    said["The LMS's mark stays, since there is none here, for"] += [student] * (
-                        fold(old) not in _NO_MARK
-                    )
-                elif self._may_write(week.id, student, line, old, mark, ours[student]):
+                if mark is None and fold(old) not in _NO_MARK:
+                    said["The LMS's mark stays, since there is none here, for"].append(student)
+                elif mark is not None and self._may_write(week.id, student, line, old, mark, ours[student]):
                     table.rows[line][column] = mark
                     self.written.append((week.id, student, mark))
-        self.notes += [f"{week.id}: {text} {few(ids)}." for text, ids in said.items() if ids]
+        self.notes += [f"{week.id}: {text} {few(ids)}." for text, ids in said.items()]
 
     def content(self) -> bytes:
         table = self._table

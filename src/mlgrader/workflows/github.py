@@ -5,12 +5,11 @@ from importlib.resources import files
 
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.files import write_file
-from mlgrader.course.settings import Course
+from mlgrader.course.settings import MEMBERS, Course
 from mlgrader.integrations.archives import zip_bytes
 from mlgrader.integrations.gradescope.autograder import engine_files, requirements
 from mlgrader.language import _, speaking
 
-MEMBERS = "members"
 WORKFLOW = ".github/workflows/homework.yml"
 
 

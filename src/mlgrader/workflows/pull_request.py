@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.files import scratch_folder
-from mlgrader.course.settings import Course
+from mlgrader.course.settings import MEMBERS, Course
 from mlgrader.course.source import Source
 from mlgrader.errors import UserError
 from mlgrader.grading.grade import Options, grade
@@ -22,7 +22,6 @@ from mlgrader.pages.board import square
 from mlgrader.pages.feedback import shown_answers
 from mlgrader.pages.markdown import block, text, work_markdown
 from mlgrader.sandbox.process import set_up_process
-from mlgrader.workflows.github import MEMBERS
 
 
 class PullRequest:
