@@ -1,7 +1,6 @@
 """An assignment's graders, joined to its source notebook and its reference solutions."""
 
 import contextlib
-import pickle
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -15,9 +14,7 @@ from mlgrader.course.program import Lesson, extract
 from mlgrader.course.source import Source
 from mlgrader.course.statements import Statement, defined_names
 from mlgrader.errors import UserError
-from mlgrader.sandbox.wire import values
-from mlgrader.sandbox.wire.calls import observe
-from mlgrader.sandbox.wire.messages import Answer, Ask
+from mlgrader.sandbox.wire.messages import Answer
 
 
 class Graders:
@@ -33,6 +30,8 @@ class Graders:
         self.quizzes = {name: item for name, item in self.items.items() if isinstance(item, Quiz)}
         refuse(list(self._in_exercises()))
         self._references = self._load_references()
+        self.served: dict[tuple[str, bytes], Answer] = {}
+        """What the references gave as helpers, by their name and arguments. Most students pass the same ones."""
         self._faults: dict[tuple[str, int], str | None] = {}
 
     def answer_place(self, name: str) -> str:
@@ -42,15 +41,6 @@ class Graders:
         if name not in self._references:
             raise NameError(f"{name} is no exercise. The exercises are: {', '.join(self._references)}")
         return call_here(self._references[name], arguments)
-
-    def serve(self, question: Ask) -> Answer:
-        """Run a reference helper on a student's arguments, which arrive as data."""
-        try:
-            args, kwargs = values.decode(question.arguments)
-            with quietly():
-                return Answer(observe(self._references[question.name], pickle.dumps((args, kwargs, None))).value)
-        except Exception:
-            return Answer(None)
 
     def fault(self, exercise: Exercise, seed: int) -> str | None:
         """Report a check that the reference itself fails. That is the grader's bug, and must not cost marks."""
@@ -111,7 +101,8 @@ class Graders:
     def _load_references(self) -> dict[str, Callable[..., Any]]:
         answers = [cell for cell in self.cells if not cell.is_manual]
         lesson = Lesson.of([cell for cell in answers if not cell.is_answer], self.exercises, self.quizzes)
-        namespace = self.run(extract(answers, lesson).steps)
+        self.reference_steps = extract(answers, lesson).steps
+        namespace = self.run(self.reference_steps)
         refuse(
             [
                 f"{self.answer_place(name)}: {name} is no function once the notebook has run. Define it with `def`, "

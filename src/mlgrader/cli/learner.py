@@ -112,7 +112,7 @@ def _watch(checker: "Checker", *, as_json: bool) -> None:
             complain(str(error))
         if not as_json:
             say(_("Waiting for the next save. To stop, press Ctrl-C."), "dim")
-        checker.engine.launcher.prepare()
+        checker.engine.proof.launcher.prepare()
         wait_for_save(notebook, seen)
 
 

@@ -30,6 +30,7 @@ class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
     metadata: dict[str, Any] = {}
     outputs: list[Any] = []
     attachments: dict[str, Any] = {}
+    was_run: bool = False
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -60,6 +61,11 @@ class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def is_manual(self) -> bool:
         return bool(self.nbgrader.get("grade") or self.nbgrader.get("task")) and not self.is_test
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether it has the tag by which nbgrader leaves a cell unrun."""
+        return "skip-execution" in _of_type(self.metadata.get("tags"), list)
 
     def with_source(self, source: str) -> "Cell":
         return msgspec.structs.replace(self, source=source)
@@ -152,6 +158,7 @@ def _cell(raw: object, number: int) -> Cell:
         metadata=_of_type(raw.get("metadata"), dict),
         outputs=_of_type(raw.get("outputs"), list),
         attachments=_of_type(raw.get("attachments"), dict),
+        was_run=bool(raw.get("execution_count") or raw.get("outputs")),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mlgrader.course.notebook import Cell
 from mlgrader.course.source import HELPER_LINE
-from mlgrader.course.statements import Statement, is_python, statements, unfenced
+from mlgrader.course.statements import Statement, is_python, is_timed, statements, unfenced
 
 _REACHES_ANY_NAME = frozenset({"eval", "exec", "globals", "locals", "vars"})
 _TYPES = frozenset({"bool", "dict", "float", "int", "list", "str", "tuple"})
@@ -78,11 +78,13 @@ def extract(cells: Sequence[Cell], lesson: Lesson, *, whole: bool = False) -> Pr
 
 
 def _as_run(sources: Iterable[str], lesson: Lesson) -> Iterator[Statement]:
-    """Yield the statements. Run All skips a cell with a syntax error, so its parts replace no answer that did run."""
+    """Yield the statements. Run All keeps nothing of a broken or a timed cell, so that replaces no answer."""
     answered: set[str] = set()
     for source in sources:
-        found = list(_statements_in([source]))
-        if is_python(source):
+        found = list(statements_in([source]))
+        if is_timed(source):
+            yield from (s for s in found if s.binds & lesson.exercises and not s.binds & answered)
+        elif is_python(source):
             answered |= {name for s in found if not lesson.is_stub(s) for name in s.binds & lesson.exercises}
             yield from found
         else:
@@ -197,10 +199,10 @@ def _extends(before: Sequence[Statement], joined: Sequence[Statement]) -> bool:
 
 
 def _statements_of(cells: Iterable[Cell]) -> Iterator[Statement]:
-    return _statements_in(cell.source for cell in cells)
+    return statements_in(cell.source for cell in cells)
 
 
-def _statements_in(sources: Iterable[str]) -> Iterator[Statement]:
+def statements_in(sources: Iterable[str]) -> Iterator[Statement]:
     """Yield the statements, less the self-check helper of any release or language: it plays no part in grading."""
     return (s for source in sources for s in statements(source) if "_selfcheck" not in s.binds | s.reads)
 

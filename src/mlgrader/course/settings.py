@@ -21,6 +21,7 @@ from mlgrader.errors import UserError
 CONFIG_FILE = "nbgrader_config.py"
 MEMBERS = "members"
 """The folder of a study group's repository that its members write to."""
+_ANY_NAME = "\x01"
 Language = Literal["en", "ko"]
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 
@@ -125,7 +126,7 @@ class Course:
         return Path(os.path.normpath(self.root / relative))
 
     def assignments(self) -> list[str]:
-        found = _names_at(self.folder("source", "\0"))
+        found = _names_at(self.folder("source", _ANY_NAME))
         return [name for name in found if self.source_notebooks(name)]
 
     def source_notebooks(self, assignment: str) -> list[Path]:
@@ -135,7 +136,7 @@ class Course:
     def students(self, assignment: str) -> list[str]:
         """Those with a folder for the assignment in `submitted/`."""
         excluded = self.excluded
-        return [name for name in _names_at(self.folder("submitted", assignment, "\0")) if name not in excluded]
+        return [name for name in _names_at(self.folder("submitted", assignment, _ANY_NAME)) if name not in excluded]
 
     def find(self, week: str) -> str:
         """Return the assignment with this id, or the only one that starts with it."""
@@ -236,7 +237,7 @@ def _resolve(value: Any, default: Any) -> Any:
 
 
 def _names_at(template: Path) -> list[str]:
-    """The names that make the template an existing folder when they stand in place of its NUL."""
-    pattern = re.compile("(.+)".join(map(re.escape, str(template).split("\0"))))
-    paths = glob.glob(glob.escape(str(template)).replace("\0", "*"))
+    """The names that make the template an existing folder when they stand in place of `_ANY_NAME`."""
+    pattern = re.compile("(.+)".join(map(re.escape, str(template).split(_ANY_NAME))))
+    paths = glob.glob(glob.escape(str(template)).replace(_ANY_NAME, "*"))
     return sorted(match[1] for path in paths if os.path.isdir(path) and (match := pattern.fullmatch(path)))

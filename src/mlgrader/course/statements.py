@@ -13,7 +13,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _STRING_COMMENT_OR_SPACE = re.compile(
     r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|#.*|\s+'''
 )
-_TRANSPARENT_MAGIC = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*|^%time +", re.MULTILINE)
+_TRANSPARENT_MAGIC = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*|^%time +|^%timeit .*", re.MULTILINE)
 _STATEMENT_START = re.compile(r"^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
 _DEFINED_NAME = re.compile(r"^\s*(?:def|class)\s+(\w+)|\A(\w+)\s*=", re.MULTILINE)
 _MAX_ATTEMPTS = 200
@@ -55,6 +55,11 @@ def statements(source: str) -> tuple[Statement, ...]:
 
 def is_python(source: str) -> bool:
     return not any(statement.error for statement in statements(source))
+
+
+def is_timed(source: str) -> bool:
+    """Whether a cell is under `%%timeit`, which keeps none of the names that it defines."""
+    return source.lstrip().startswith("%%timeit")
 
 
 def unfenced(markdown: str) -> str:

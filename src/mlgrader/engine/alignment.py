@@ -45,11 +45,33 @@ def align(handed_in: Sequence[Cell], template: Template) -> Aligned:
             aligned.cells.append(msgspec.structs.replace(original, source=source, **content))
         elif original.is_locked:
             aligned.cells += _restored(original, held, matching)
-        elif not held and original.kind == "code" and (lost := _lost_code(original, matching.cells)):
+        elif (
+            not held
+            and original.kind == "code"
+            and not original.is_skipped
+            and (lost := _lost_code(original, matching.cells))
+        ):
             aligned.cells.append(Cell("code", lost))
     aligned.cells += ahead.get(len(template.cells), [])
     aligned.unseen = aligned.untouched & _unseen(template.cells, indices.keys())
     return aligned
+
+
+def unrepaired(handed_in: Sequence[Cell], template: Template) -> list[Cell]:
+    """Return the cells as nbgrader would run them: in the student's order, with the locked ones as they were."""
+    locked: dict[str, Cell | None] = {cell.grade_id: cell for cell in template.cells if cell.is_locked}
+    answers = {cell.grade_id: cell for cell in template.cells if cell.is_answer}
+    return [
+        locked.pop(cell.grade_id, None)
+        or (answers[cell.grade_id].with_source(cell.source) if cell.grade_id in answers else _unlabelled(cell))
+        for cell in handed_in
+        if cell.kind == "code"
+    ]
+
+
+def _unlabelled(cell: Cell, original: Cell | None = None) -> Cell:
+    is_skipped = cell.is_skipped or (original and original.is_skipped)
+    return msgspec.structs.replace(cell, metadata={"tags": ["skip-execution"]} if is_skipped else {})
 
 
 def _unseen(cells: Sequence[Cell], found: Collection[int]) -> set[str]:
@@ -93,7 +115,7 @@ def _own_cells(matching: Matching) -> dict[int, list[Cell]]:
             blank_until = matching.template.test_after(place) if is_blank else last
         if not (original and original.grade_id):
             if index not in matching.dropped:
-                ahead.setdefault(min(position, blank_until), []).append(msgspec.structs.replace(cell, metadata={}))
+                ahead.setdefault(min(position, blank_until), []).append(_unlabelled(cell, original))
         elif position != place and original.kind == "code" and not original.is_test:
             source = cell.source if original.is_answer else original.source
             if early := [s.source for s in statements(source) if s.is_definition or s.is_import]:

@@ -11,12 +11,17 @@ def run_cells(cells: list[Cell], template: Template, open_session: SessionOpener
     """Run the code cells, and return what each put out, by its place."""
     given = {cell.source for cell in template.cells if not cell.is_answer}
     rules = StderrRules(template.modules, template.ignored_stderr)
-    with open_session(_protected(template), []) as session:
+    with open_session(_protected(template)) as session:
         return {
             place: session.run(_request(f"<cell {place}>", cell, cell.source in given, rules))
-            for place, cell in enumerate(cells)
-            if cell.kind == "code" and cell.source.strip()
+            for place, cell in to_run(cells).items()
         }
+
+
+def to_run(cells: list[Cell]) -> dict[int, Cell]:
+    return {
+        n: cell for n, cell in enumerate(cells) if cell.kind == "code" and cell.source.strip() and not cell.is_skipped
+    }
 
 
 def _protected(template: Template) -> list[str]:

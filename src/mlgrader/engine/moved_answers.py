@@ -83,6 +83,7 @@ class _Finder:
         near = [i for kind in ("markdown", "raw", "code") for i in self.matching.between_neighbours(place, kind)]
         prose = (index for index in self.matching.free() if self.cells[index].kind != "code")
         far = [index for index in prose if squeezed(self.cells[index].source) not in self.template.places_by_text]
+        near += [i for i in self.matching.free() if i not in near and self._is_comment_below(i, place)]
         near, far = ([i for i in each if self.template.is_work(self.cells[i].source, original)] for each in (near, far))
         added = self._added_to_question(place)
         found = near or (far if not added and len(far) <= _FEW_CELLS else [])
@@ -90,6 +91,17 @@ class _Finder:
             self.matching.answers[place] = text
             self.matching.dropped |= {index for index in near if self.cells[index].kind != "code"}
             self._note(original.grade_id)
+
+    def _is_comment_below(self, index: int, place: int) -> bool:
+        """Whether a code cell adds words to the lesson, in comments or strings, with no other answer in between."""
+        cell, position = self.cells[index], self.matching.positions()[index]
+        if (
+            cell.kind != "code"
+            or position < place
+            or any(c.is_answer for c in self.template.cells[place + 1 : position])
+        ):
+            return False
+        return "#" in cell.source or any(not s.fingerprint or s.error for s in statements(cell.source))
 
     def _standing_at(self, place: int) -> list[int]:
         """List the student's own cells where an answer's cell is missing."""

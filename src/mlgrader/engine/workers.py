@@ -9,8 +9,8 @@ from typing import TypeVar
 from mlgrader.course.notebook import Notebook
 from mlgrader.course.settings import Course
 from mlgrader.engine.engine import Engine
+from mlgrader.engine.proof import Proof
 from mlgrader.questions.assignment import Assignment
-from mlgrader.sandbox.launcher import Launcher
 from mlgrader.sandbox.pool import worker_pool
 from mlgrader.sandbox.process import can_fork, usable_cores
 
@@ -24,11 +24,11 @@ def run_all(
 ) -> Iterator[tuple[Task, Done]]:
     """Yield each task with its outcome, as they finish."""
     jobs = min(jobs or usable_cores(), len(tasks))
-    assignment = engine.warmed().assignment
+    assignment = engine.assignment
     if jobs <= 1:
         yield from ((task, work(engine, task)) for task in tasks)
         return
-    rebuild = partial(_rebuild, assignment.course.opened_at, assignment.id, assignment.released, engine.launcher)
+    rebuild = partial(_rebuild, assignment.course.opened_at, assignment.id, assignment.released, engine.proof)
     with worker_pool(jobs, partial(_adopt, engine) if can_fork() else rebuild) as pool:
         futures = {pool.submit(_work, work, task): task for task in tasks}
         for future in as_completed(futures):
@@ -40,8 +40,8 @@ def _adopt(engine: Engine) -> None:
     _engine = engine
 
 
-def _rebuild(folder: Path, week: str, released: dict[str, Notebook], launcher: Launcher) -> None:
-    _adopt(Engine(Assignment(Course.open(folder), week, released), launcher))
+def _rebuild(folder: Path, week: str, released: dict[str, Notebook], proof: Proof) -> None:
+    _adopt(Engine(Assignment(Course.open(folder), week, released), proof))
 
 
 def _work(work: Callable[[Engine, Task], Done], task: Task) -> Done:

@@ -53,7 +53,7 @@ def _compare(week: Week, progress: Progress, *, trust: bool, jobs: int | None) -
         return Forecast()
     changes = {}
     with launching(assignment, trust=trust) as launcher:
-        engine = Engine(Assignment(assignment.course, assignment.id, outline.released), launcher)
+        engine = Engine.start(Assignment(assignment.course, assignment.id, outline.released), launcher)
         graded = run_all(engine, _result_of, [submissions[student] for student in earlier], jobs)
         for done, (submission, result) in enumerate(graded, 1):
             before, answers = earlier[submission.person.id]

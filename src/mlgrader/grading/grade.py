@@ -47,8 +47,8 @@ def grade(
     course = source.course
     trust = options.trust or course.settings.trust
     with contextlib.ExitStack() as stack:
-        if options.scheduler is None:
-            launcher = warm.launcher if warm else stack.enter_context(launching(source, trust=trust, secret=paths))
+        if options.scheduler is None and not warm:
+            launcher = stack.enter_context(launching(source, trust=trust, secret=paths))
         from mlgrader.grading.run import Report, Run
         from mlgrader.intake import Given, collect
         from mlgrader.questions.assignment import Assignment
@@ -79,7 +79,7 @@ def grade(
         else:
             week.register(assignment.outline)
         if options.scheduler is None:
-            workers = _on_this_machine(assignment, launcher, options.jobs)
+            workers = _on_this_machine(assignment, warm or launcher, options.jobs, warn)
         else:
             from mlgrader.grading.cluster.client import on_a_cluster
 
@@ -88,9 +88,14 @@ def grade(
 
 
 @contextlib.contextmanager
-def _on_this_machine(assignment: "Assignment", launcher: Launcher, jobs: int | None) -> Iterator["GradeAll"]:
+def _on_this_machine(
+    assignment: "Assignment", given: "Engine | Launcher", jobs: int | None, warn: Callable[[str], None]
+) -> Iterator["GradeAll"]:
     from mlgrader.engine.engine import Engine
     from mlgrader.engine.workers import run_all
     from mlgrader.grading.submission import grade_and_write
 
-    yield lambda todo: run_all(Engine(assignment, launcher), grade_and_write, todo, jobs)
+    engine = given if isinstance(given, Engine) else Engine.start(assignment, given)
+    for warning in engine.proof.warnings:
+        warn(f"{assignment.id}: {warning}")
+    yield lambda todo: run_all(engine, grade_and_write, todo, jobs)

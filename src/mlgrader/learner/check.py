@@ -104,7 +104,7 @@ def checking(request: Request) -> Iterator[Checker]:
         launcher.prepare()
         _require_solutions(assignment, request.solutions)
         with assignment.speaking():
-            yield Checker(request, Engine(assignment, launcher), handouts, handout)
+            yield Checker(request, Engine.start(assignment, launcher), handouts, handout)
 
 
 def _read(path: Path) -> Notebook:

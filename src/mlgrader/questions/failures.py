@@ -1,7 +1,7 @@
 """What a failure in a student's process means for the score, and what the student may be told of it."""
 
 import builtins
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mlgrader.language import _
@@ -9,30 +9,6 @@ from mlgrader.questions.results import Item, Verdict
 from mlgrader.sandbox.wire.messages import Failure
 
 _LIBRARY_ERRORS = ("AxisError", "LinAlgError", "NotFittedError", "InvalidParameterError", "UFuncTypeError")
-
-
-class Shortages:
-    """What this machine withheld from a notebook, and the names that went undefined for it."""
-
-    def __init__(self, kinds: Iterable[str]) -> None:
-        self._kinds = set(kinds)
-        self._names: dict[str, str] = {}
-
-    def note(self, failure: Failure, names: Iterable[str]) -> None:
-        if cause := self.cause(failure):
-            self._names |= dict.fromkeys(names, cause)
-
-    def cause(self, failure: Failure, name: str = "") -> str | None:
-        if failure.lacked == "import":
-            return "it reached the time limit while importing a package; raise the limit, and grade again"
-        if failure.lacked in self._kinds:
-            lacked = {
-                "package": "a package that is not installed",
-                "network": "the network",
-                "file": "a file outside its folder",
-            }
-            return f"it needs {lacked[failure.lacked]} ({failure.type_name}: {failure.message[:200]})"
-        return self._names.get(name if failure.kind == "missing" else failure.unknown_name)
 
 
 def verdict_of(failure: Failure) -> Verdict:
@@ -76,5 +52,6 @@ class Narrator:
 def for_review(item: Item, cause: str) -> Item:
     """Take an item's score away, and leave it to a person."""
     item.score, item.verdict, item.concern = None, "grader-error", cause
+    item.next_step = ""
     item.message = _("This could not be graded automatically, so your instructor will look at it.")
     return item

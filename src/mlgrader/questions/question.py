@@ -35,10 +35,13 @@ class Work:
     """One notebook of one student, with all that its questions need to grade it."""
 
     source: Source
+    name: str
     template: Template
     graders: "Graders | None"
     lesson: Lesson
     handed_in: list[Cell]
+    metadata: Mapping[str, Any]
+    """That of the notebook as it was handed in."""
     aligned: list[Cell]
     """The cells in the assignment's order, with the instructor's own restored."""
     untouched: set[str]
@@ -47,6 +50,8 @@ class Work:
     """Names for which neither labels nor order tell which definition is meant for which test."""
     runs: Mapping[int, Ran]
     """How each aligned cell ran, by its place. It is empty if the assignment has graders."""
+    solved: Mapping[CellKey, Ran]
+    """How the labelled cells ran with the source's own solutions."""
     open_session: SessionOpener
     audit: Audit
 

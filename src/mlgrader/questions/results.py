@@ -63,6 +63,14 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True):
     """Why the grader could give no score."""
 
     @property
+    def loses_marks(self) -> bool:
+        return self.score is not None and self.score < self.max_score
+
+    def beats(self, other: "Item") -> bool:
+        """Whether this is the better of two opinions. Only full marks settle what the other leaves to a person."""
+        return self.verdict == "passed" if other.score is None else (self.score or 0) > other.score
+
+    @property
     def key(self) -> CellKey:
         return self.notebook, self.id
 
@@ -75,6 +83,7 @@ class Result(msgspec.Struct, kw_only=True, omit_defaults=True):
     concerns: list[str] = []
     """Why whole notebooks could not be graded. Their questions have no items."""
     timed_out: bool = False
+    """Whether the code met a limit or crashed. Such a result is never used again."""
 
     @property
     def causes(self) -> list[str]:

@@ -13,12 +13,13 @@ from typing import IO
 import msgspec
 import psutil
 
+from mlgrader.course.files import new_scratch_folder
 from mlgrader.errors import UserError
 from mlgrader.sandbox.process import ONE_THREAD, can_fork
 from mlgrader.sandbox.wire.messages import PID_BYTES, Channel, Reply, Setup, Start
 
 _INHERITED = (
-    *("PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "XDG_CACHE_HOME", "MPLCONFIGDIR"),
+    *("PATH", "HOME", "SHELL", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "XDG_CACHE_HOME", "MPLCONFIGDIR"),
     *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONPATH", "PYTHONUSERBASE", "SYSTEMROOT", "USERPROFILE", "APPDATA"),
 )
 
@@ -70,6 +71,7 @@ class Launcher:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        self._unwarmed: Launcher | None = None
         self._control: socket.socket | None = None
         self._spare: subprocess.Popen[bytes] | None = None
         if can_fork():
@@ -81,6 +83,13 @@ class Launcher:
         """Where there is no warm parent, let the next process warm up already."""
         if not self._control and not self._spare:
             self._spare = self._execute()
+
+    def unwarmed(self) -> "Launcher":
+        """Return a launcher whose processes import every library themselves, as a new kernel does."""
+        if not self._unwarmed:
+            folder = str(new_scratch_folder(Path(self.setup.folder)))
+            self._unwarmed = Launcher(msgspec.structs.replace(self.setup, folder=folder, preload=[]))
+        return self._unwarmed
 
     def launch(self, start: Start) -> StudentProcess:
         cold = None
@@ -106,6 +115,8 @@ class Launcher:
         raise UserError(" ".join(["A process for student code could not be started.", *said]))
 
     def close(self) -> None:
+        if self._unwarmed:
+            self._unwarmed.close()
         if self._control:
             self._control.close()
             self._parent.terminate()
@@ -118,8 +129,9 @@ class Launcher:
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | ONE_THREAD
         environment |= {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+            "IPYTHONDIR": self.setup.folder,
             "NBGRADER_EXECUTION": "autograde",
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline" if self.setup.plots else "agg",
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline" if self.setup.classic else "agg",
             "JOBLIB_MULTIPROCESSING": "0",
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",

@@ -11,7 +11,8 @@ from mlgrader.course.package import bundled_course
 from mlgrader.course.settings import Step
 from mlgrader.course.source import Source
 from mlgrader.sandbox.launcher import Launcher
-from mlgrader.sandbox.support import require_sandbox
+from mlgrader.sandbox.self_test import why_it_does_not_hold
+from mlgrader.sandbox.support import refuse_unconfined, why_no_sandbox
 from mlgrader.sandbox.wire.messages import Setup
 
 # Libraries that are known to survive a fork. Any other is imported by each student's process that uses it.
@@ -23,14 +24,14 @@ _IMPORT = re.compile(rf"^[ \t]*(?:from|import) +((?:{_WARM})\b[\w.]*)(?: +import
 def launching(source: Source, *, trust: bool, secret: Iterable[Path] = ()) -> Iterator[Launcher]:
     """Open a launcher. Its parent warms up for about two seconds on its own core, so enter this before slow work."""
     if not trust:
-        require_sandbox()
+        refuse_unconfined(why_no_sandbox())
     course = source.course
     with scratch_folder() as folder:
         own = [course.folder(step, source.id) for step in get_args(Step)]
         setup = Setup(
             folder=str(folder),
             preload=_libraries(source),
-            plots=not source.has_graders,
+            classic=not source.has_graders,
             memory_mb=course.settings.memory_mb,
             confined=not trust,
             readable=[str(path) for path in course.readable],
@@ -38,6 +39,12 @@ def launching(source: Source, *, trust: bool, secret: Iterable[Path] = ()) -> It
         )
         with contextlib.closing(Launcher(setup)) as launcher:
             yield launcher
+
+
+def prove_sandbox(launcher: Launcher) -> None:
+    """Refuse to go on unless the sandbox is seen to hold."""
+    if launcher.setup.confined:
+        refuse_unconfined(why_it_does_not_hold(launcher))
 
 
 def _libraries(source: Source) -> list[str]:

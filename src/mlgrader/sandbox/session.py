@@ -1,14 +1,14 @@
 """One notebook's life in the sandbox. It survives a crash or a limit by starting again from what had run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import TracebackType
+from typing import Protocol
 
 from mlgrader.sandbox.launcher import Launcher, StudentProcess
 from mlgrader.sandbox.watchdog import Watchdog
 from mlgrader.sandbox.wire.messages import Answer, Ask, Call, ChannelError, Failure, Ran, Reply, Returned, Run, Start
 
 MAX_FAILURES = 40
-_MAX_ASKED_BYTES = 2**16
 Helper = Callable[[Ask], Answer]
 
 
@@ -24,7 +24,12 @@ class Session:
         self._live: tuple[StudentProcess, Watchdog] | None = None
         self._history: list[Run] = []
         self._failures = 0
-        self.timed_out = False
+        self.was_stopped = False
+        """Whether it met a limit or crashed, which may go otherwise the next time."""
+        self.exhausted: Failure | None = None
+        """A failure for lack of disk space, files or threads, which can spoil all that follows it."""
+        self.missing: dict[str, str] = {}
+        """The packages that cells looked for in vain, by the cells' names."""
 
     def __enter__(self) -> "Session":
         return self
@@ -41,8 +46,6 @@ class Session:
 
     def call(self, request: Call, helper: Helper | None = None) -> Returned | Failure:
         reply = self._try_twice(request, helper)
-        if isinstance(reply, Failure) and reply.kind == "memory":
-            self._end()
         return reply if isinstance(reply, Returned | Failure) else self._crashed()
 
     def _try_twice(self, request: Run | Call, helper: Helper | None) -> Reply:
@@ -52,7 +55,20 @@ class Session:
         if isinstance(reply, Failure) and reply.kind == "crash":
             self._revive()
             reply = self._exchange(request, helper)
+        failure = _failure_in(reply)
+        if failure and failure.lacked == "resources":
+            self.exhausted = failure
+        if failure and failure.kind == "memory":
+            self._end()  # What it holds would leave no room for the next answer.
+            self._count_failure()
+            failure.lacked = "memory" if self._is_half_full() else failure.lacked
         return reply
+
+    def _is_half_full(self) -> bool:
+        """Whether the cells that worked hold so much memory that the one which ran out of it may be blameless."""
+        self._revive()
+        assert self._live
+        return self._live[1].grown_mb() > self._launcher.setup.memory_mb / 2
 
     def _revive(self) -> None:
         while not self._live:
@@ -71,18 +87,18 @@ class Session:
             try:
                 student.channel.send(request)
                 while isinstance(reply := student.channel.receive(), Ask) and helper and not task.exceeded:
-                    student.channel.send(helper(reply) if len(reply.arguments) <= _MAX_ASKED_BYTES else Answer(None))
+                    student.channel.send(helper(reply))
             except ChannelError:
                 reply = None
         if reply is None or isinstance(reply, Ask):
             reply = self._crashed()
         elif task.exceeded:
             self._count_failure()
+        self.missing |= reply.missing
         if not task.exceeded:
             return reply
-        self.timed_out = True
-        stopped, interrupted = Failure(task.exceeded), reply.failure if isinstance(reply, Ran) else reply
-        if isinstance(interrupted, Failure) and interrupted.lacked == "import":
+        stopped, interrupted = Failure(task.exceeded, lacked="load" if task.was_starved else ""), _failure_in(reply)
+        if interrupted and interrupted.lacked == "import":
             stopped.lacked = "import"
         return Ran(reply.outputs, stopped) if isinstance(reply, Ran) else stopped
 
@@ -92,6 +108,7 @@ class Session:
         return Failure("crash")
 
     def _count_failure(self) -> None:
+        self.was_stopped = True
         self._failures += 1
         if self._failures > MAX_FAILURES:
             raise GivenUpError
@@ -104,5 +121,10 @@ class Session:
             watchdog.stop()
 
 
-SessionOpener = Callable[[list[str], list[str]], Session]
-"""It takes the names to protect, and the library functions to watch."""
+def _failure_in(reply: Reply) -> Failure | None:
+    return reply.failure if isinstance(reply, Ran) else reply if isinstance(reply, Failure) else None
+
+
+class SessionOpener(Protocol):
+    def __call__(self, protected: Sequence[str] = (), watched: Sequence[str] = (), *, apart: bool = False) -> Session:
+        """Open a session in the student's folder, or `apart` in a new one with only the assignment's files."""

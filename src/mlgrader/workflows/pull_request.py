@@ -8,7 +8,10 @@ import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
+
+import msgspec
 
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.files import scratch_folder
@@ -82,6 +85,8 @@ def run(course: Path, proposed: Path, changed: Path, summary: Path) -> bool:
     """Grade the NUL-ended paths in `changed` into `summary`. None is printed: the runner obeys commands in its log."""
     names = [os.fsdecode(name) for name in changed.read_bytes().split(b"\0") if name]
     opened = Course.open(course)
+    # A leader may trust the notebooks on their own computer. Anybody can open a pull request.
+    opened = replace(opened, settings=msgspec.structs.replace(opened.settings, trust=False))
     request = PullRequest(opened, proposed, names)
     with speaking(read_catalogue(opened, "", opened.settings.language)):
         summary.write_bytes("\n\n".join([*request.summary(), ""]).encode(errors="replace"))

@@ -34,7 +34,7 @@ def audit(assignment: Assignment, progress: Progress, *, mutate: bool, trust: bo
         solved = {name: outline.solved(assignment, name, notebook) for name, notebook in blank.items()}
         rows = {id: Row() for id in outline.check_points}
         todo = list(trials(blank, solved, assignment, mutate=mutate))
-        for done, (trial, items) in enumerate(run_all(Engine(assignment, launcher), run_trial, todo, jobs), 1):
+        for done, (trial, items) in enumerate(run_all(Engine.start(assignment, launcher), run_trial, todo, jobs), 1):
             progress(done, len(todo))
             for item in items:
                 row = rows[item.id]

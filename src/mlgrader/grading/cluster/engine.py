@@ -35,7 +35,7 @@ def _answers(messages: Iterator[Any], root: Path) -> Iterator[object]:
     assignment = course.unpack(root)
     # Other workers on this machine keep their copies in the temporary folder too.
     with launching(assignment, trust=trust, secret=[Path(tempfile.gettempdir())]) as launcher:
-        engine = Engine(assignment, launcher).warmed()
+        engine = Engine.start(assignment, launcher)
         yield None
         for work in messages:
             with scratch_folder(root) as folder:

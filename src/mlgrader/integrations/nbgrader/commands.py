@@ -35,6 +35,7 @@ class _WarmEngine:
 
     def __init__(self) -> None:
         self._key: object = None
+        self._engine: Engine
         self._stack = contextlib.ExitStack()
         atexit.register(self._stack.close)
 
@@ -43,11 +44,11 @@ class _WarmEngine:
         # The sandbox holds on to the very files and folders that were readable when it began.
         shared = [path.stat().st_ino for path in course.readable if path.exists()]
         key = assignment.folder, course.folder("autograded", assignment.id), assignment.version, shared
-        if key != self._key:
+        if key != self._key or self._engine.proof.unfair:
             self._key = None
             self._stack.close()
             launcher = self._stack.enter_context(launching(assignment, trust=course.settings.trust))
-            self._engine, self._key = Engine(assignment, launcher), key
+            self._engine, self._key = Engine.start(assignment, launcher), key
         return self._engine
 
 

@@ -7,7 +7,6 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from mlgrader.course.program import extract
 from mlgrader.course.solutions import solution_of
 from mlgrader.course.source import Source
 from mlgrader.course.statements import defined_names, statements
@@ -41,13 +40,9 @@ class Exercise(Question, frozen=True, tag="exercise"):
 
     @classmethod
     def grade(cls, questions: Sequence[Self], work: Work) -> list[Item]:
-        from mlgrader.questions.exercise.examiner import Examiner
+        from mlgrader.questions.exercise.opinions import best_items
 
-        assert work.graders
-        watched = sorted({name for exercise in work.graders.exercises.values() for name in exercise.shortcuts})
-        program = extract(work.handed_in, work.lesson, whole=work.audit.whole)
-        with work.open_session(program.protected, watched) as session:
-            items = Examiner(work.graders, session, program, work.audit).examine(questions)
+        items = best_items(questions, work)
         for question, item in zip(questions, items):
             item.next_step = _next_step(item).format(section=question.section)
         return items

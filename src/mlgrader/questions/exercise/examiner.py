@@ -1,6 +1,7 @@
 """Scoring a student's functions with the hidden checks."""
 
 import dataclasses
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,19 +10,21 @@ import pytest
 from mlgrader.checks.assertions import WrongError
 from mlgrader.checks.declarations import INPUT_CHANGED, SHORTCUT, Exercise, mistake_message
 from mlgrader.checks.diagnosis import behaviour, diagnose
-from mlgrader.checks.graders import Graders
-from mlgrader.checks.subjects import CallFailedError, Reply, example_arguments, value_of
+from mlgrader.checks.subjects import CallFailedError, Reply
 from mlgrader.checks.suite import Outcome, where_raised
+from mlgrader.course.package import bundled_course
 from mlgrader.course.program import Program
 from mlgrader.course.statements import Statement
 from mlgrader.language import _
-from mlgrader.questions.exercise import curves
-from mlgrader.questions.failures import Narrator, Shortages, for_review, verdict_of
-from mlgrader.questions.question import Audit, Question
-from mlgrader.questions.results import Check, Example, Item, Plot, Verdict, gravest
+from mlgrader.questions.exercise.helpers import Helpers
+from mlgrader.questions.exercise.visible import Examples
+from mlgrader.questions.failures import Narrator, for_review, verdict_of
+from mlgrader.questions.machine import Machine, saved_check, unseen_lack
+from mlgrader.questions.question import Question, Work
+from mlgrader.questions.results import Check, Item, Verdict, gravest
 from mlgrader.sandbox.session import Session
+from mlgrader.sandbox.wire import values
 from mlgrader.sandbox.wire.messages import Answer, Ask, Call, Failure, Returned, Run
-from mlgrader.selfcheck.examples import EXAMPLE_COMPARISON, shown
 
 
 @dataclass
@@ -32,6 +35,8 @@ class _Attempt:
     borrowed: set[str] = dataclasses.field(default_factory=set)
     shortcut: bool = False
     changed_input: bool = False
+    unserved: str | None = None
+    """Why a working helper could not stand in."""
 
     @property
     def score(self) -> float:
@@ -45,85 +50,40 @@ class _Attempt:
 
 
 class Examiner:
-    def __init__(self, graders: Graders, session: Session, program: Program, audit: Audit) -> None:
-        self._graders = graders
-        self._session = session
+    """Judges the answers as they stand in one process. `judged` holds the verdicts so far, which helpers depend on."""
+
+    def __init__(self, work: Work, session: Session, helpers: Helpers, judged: dict[str, Item]) -> None:
+        assert work.graders
+        self._graders = work.graders
+        self._work, self._audit = work, work.audit
+        self._session, self._helpers = session, helpers
+        self._items = judged
+        self._code: dict[str, str] = {}
+        self._narrator = Narrator(self._code, work.source.seconds)
+        self._machine = Machine(work)
+        self._examples = Examples(work.graders, session, self._narrator)
+        self.stumbles: dict[Statement, Failure] = {}
+
+    def run(self, program: Program) -> None:
         self._program = program
-        self._audit = audit
-        self._narrator = Narrator(
-            {f"<cell {n}>": s.source for n, s in enumerate(program.steps)}, graders.source.seconds
-        )
-        self._shortages = Shortages(["package", "network"])
-        self._stumbles: dict[Statement, Failure] = {}
-        self._examples: dict[str, Example] = {}
-        self._plots: dict[str, list[Plot]] = {}
-        self._stopped: dict[str, Failure] = {}
-        self._items: dict[str, Item] = {}
-
-    def examine(self, questions: Sequence[Question]) -> list[Item]:
-        """Run the student's statements, and judge each exercise. The audit counts a missed curve as a failure."""
-        for cell, step in zip(self._narrator.code, self._program.steps):
+        for step in program.steps:
+            cell = f"<cell {len(self._code)}>"
+            self._code[cell] = step.source
             if failure := self._session.run(Run(step.source, cell, patches=step.patches)).failure:
-                self._stumbles[step] = failure
-                self._shortages.note(failure, step.binds)
-        exercises = [self._graders.exercises[question.id] for question in questions]
+                self.stumbles[step] = failure
+                self._machine.note(failure, step.binds)
+
+    def examine(self, questions: Sequence[Question]) -> None:
+        """Judge each exercise, with its example. The audit counts a missed curve as a failure."""
         # Examples are shown in full, so all of them run before the process has seen any hidden input.
-        for exercise in exercises:
-            self._try_examples(exercise)
-            if self._audit.only and exercise.name not in self._examples:
-                self._prove_curves(exercise)
         for question in questions:
-            self._items[question.id] = self._judge(question)
+            self._examples.try_out(self._graders.exercises[question.id], with_curves=bool(self._audit.only))
+        for question in questions:
+            self._items[question.id] = self.judge(question)
         for name in self._items.keys() & self._audit.only:
-            self._items[name].example = self._examples.get(name)
-        return list(self._items.values())
+            self._items[name].example = self._examples.failed.get(name)
 
-    def _try_examples(self, exercise: Exercise) -> None:
-        if self._stopped.keys() & exercise.helpers:
-            return
-        for code in exercise.examples:
-            arguments = example_arguments(exercise.name, code)
-            reference = self._graders.reference(exercise.name, arguments)
-            reply = self._session.call(Call(exercise.name, arguments))
-            if isinstance(reference, Failure) or (isinstance(reply, Returned) and reply.value == reference.value):
-                continue
-            expected = value_of(reference)
-            try:
-                value = value_of(reply)
-            except CallFailedError as error:
-                if error.failure.kind == "time":
-                    self._stopped[exercise.name] = error.failure
-                got = self._narrator.tell(error.failure, hidden=False).replace("`", "")
-                self._examples[exercise.name] = Example(code, shown(expected), got)
-                return
-            if difference := EXAMPLE_COMPARISON.difference(value, expected):
-                wanted, got = (shown(part, with_shape=difference == "shape") for part in (expected, value))
-                self._examples[exercise.name] = Example(code, wanted, got)
-                self._plots[exercise.name] = self._first_missed_curve(exercise)
-                return
-
-    def _first_missed_curve(self, exercise: Exercise) -> list[Plot]:
-        """Plot the first curve that differs. One that cannot be drawn ends the search, so an endless loop runs once."""
-        for curve in exercise.curves:
-            if (plots := self._draw(exercise, curve)) != []:
-                return plots or []
-        return []
-
-    def _draw(self, exercise: Exercise, curve: str) -> list[Plot] | None:
-        arguments = example_arguments(exercise.name, curve)
-        try:
-            expected = value_of(self._graders.reference(exercise.name, arguments))
-            return curves.plots(expected, value_of(self._session.call(Call(exercise.name, arguments))))
-        except CallFailedError:
-            return None
-
-    def _prove_curves(self, exercise: Exercise) -> None:
-        for curve in exercise.curves:
-            if (plots := self._draw(exercise, curve)) != []:
-                got = "another curve than the reference" if plots else f"an error, or not {curves.FORM}"
-                self._examples[exercise.name] = Example(curve, curves.FORM, got)
-
-    def _judge(self, question: Question) -> Item:
+    def judge(self, question: Question) -> Item:
         name, exercise = question.id, self._graders.exercises[question.id]
         definitions = self._program.definitions(name)
         item = question.item("wrong", answer=definitions[-1].source if definitions else "")
@@ -132,7 +92,7 @@ class Examiner:
         attempt = self._best_attempt(exercise)
         errors = [outcome.error for outcome in attempt.outcomes if outcome.error]
         failures = [error.failure for error in errors if isinstance(error, CallFailedError)]
-        if cause := next(filter(None, (self._shortages.cause(failure, name) for failure in failures)), None):
+        if errors and (cause := attempt.unserved or self._machines_part(name, failures)):
             return for_review(item, cause)
         if failures and failures[0].kind == "missing":
             return self._undefined(item, definitions)
@@ -149,10 +109,27 @@ class Examiner:
             item.message = f"{item.message} {note.format(helpers=', '.join(sorted(attempt.borrowed)))}".strip()
         return item
 
+    def _machines_part(self, name: str, failures: list[Failure]) -> str | None:
+        machine, shown = self._machine, self._examples.errors.get(name)
+        if shown and self._reaches_for_the_course(shown):
+            return None
+        causes = [machine.lacked(shown, name)] if shown and failures else []
+        causes += [machine.lacked(failure, name, hidden=True) for failure in failures]
+        if name in self._examples.failed:
+            causes.append(machine.unlike_the_students(shown, saved_check(self._work.handed_in, name)[0], name))
+        written = self._program.written
+        causes.append(unseen_lack(self._program.definitions(name)[-1:], written, self._session.missing.values()))
+        return next(filter(None, causes), None)
+
+    def _reaches_for_the_course(self, failure: Failure) -> bool:
+        """No student's own kernel has the course's files, so an answer that is refused one lacks nothing."""
+        folders = (self._work.source.course.root, bundled_course())
+        return failure.lacked == "file" and any(f"{folder}{os.sep}" in failure.message for folder in folders)
+
     def _explain(self, item: Item, exercise: Exercise, attempt: _Attempt) -> None:
         item.verdict = gravest(["wrong", *map(_verdict, attempt.outcomes)])
-        item.example = None if attempt.borrowed else self._examples.get(item.id)
-        item.plots = self._plots.get(item.id, []) if item.example else []
+        item.example = None if attempt.borrowed else self._examples.failed.get(item.id)
+        item.plots = self._examples.plots.get(item.id, []) if item.example else []
         if attempt.shortcut:
             item.mistake, item.checks = SHORTCUT, []
         else:
@@ -172,19 +149,24 @@ class Examiner:
         """Take the better run of the checks. Working helpers go first, so an endless loop in one is paid for once."""
         broken = [name for name in exercise.helpers if name in self._items and self._items[name].verdict != "passed"]
         attempt = self._attempt(exercise, broken)
-        if attempt.is_flawless or not attempt.borrowed or self._stopped.keys() & broken:
+        if attempt.is_flawless or not attempt.borrowed or self._examples.stopped.keys() & broken:
             return attempt
         return max(attempt, self._attempt(exercise, []), key=lambda either: either.score)
 
     def _attempt(self, exercise: Exercise, served: list[str]) -> _Attempt:
         attempt = _Attempt()
-        stopped = None if served else self._stopped.get(exercise.name)
+        stopped = None if served else self._examples.stopped.get(exercise.name)
 
         def serve(question: Ask) -> Answer:
             if question.name not in served:
                 return Answer(None)
             attempt.borrowed.add(question.name)
-            return self._graders.serve(question)
+            answer = self._helpers.serve(question)
+            if answer.value is None and not values.is_whole(question.arguments):
+                attempt.unserved = (
+                    f"it gives its broken `{question.name}` an object that the working one cannot be sent"
+                )
+            return answer
 
         def call(name: str, arguments: bytes) -> Reply:
             nonlocal stopped
@@ -212,7 +194,7 @@ class Examiner:
                 problem=problem, line=line
             )
         else:
-            failure = self._stumbles.get(definitions[-1], Failure("missing"))
+            failure = self.stumbles.get(definitions[-1], Failure("missing"))
             item.verdict, item.message = verdict_of(failure), self._narrator.tell(failure, hidden=False)
         return item
 

@@ -6,7 +6,7 @@ import sys
 
 import msgspec
 
-from mlgrader.sandbox.child import forkserver, warmup
+from mlgrader.sandbox.child import forkserver, seatbelt, warmup
 from mlgrader.sandbox.child.server import serve
 from mlgrader.sandbox.child.shortcuts import watch
 from mlgrader.sandbox.wire.messages import Setup, Start
@@ -19,11 +19,14 @@ def main() -> None:
         return
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     forkserver.silence(0, 1)
-    shell = warmup.warm_shell(msgspec.json.decode(reader.readline(), type=Setup))
+    setup = msgspec.json.decode(reader.readline(), type=Setup)
+    kernel = warmup.warm_kernel(setup)
     start = msgspec.json.decode(reader.readline(), type=Start)
     watch(start.watched)
+    if setup.confined:
+        seatbelt.enter(setup, start.folder)
     forkserver.silence(2)
-    serve(shell, start, reader, writer)
+    serve(kernel, start, reader, writer)
 
 
 main()

@@ -24,7 +24,7 @@ def run(control: socket.socket, setup: Setup) -> None:
     """Serve until every holder of the control socket is gone, however they ended."""
     from mlgrader.sandbox.child.confinement import Confinement
 
-    shell = warmup.warm_shell(setup)
+    kernel = warmup.warm_kernel(setup)
     confinement = Confinement(setup)
     children: set[int] = set()
 
@@ -45,7 +45,7 @@ def run(control: socket.socket, setup: Setup) -> None:
             os.closerange(3, pipe)
             os.closerange(pipe + 1, 2**16)
             silence(0, 1, 2)
-            serve(shell, start, os.fdopen(pipe, "rb"), os.fdopen(pipe, "wb"))
+            serve(kernel, start, os.fdopen(pipe, "rb"), os.fdopen(pipe, "wb"))
         except Exception:
             traceback.print_exc()
         finally:
@@ -54,7 +54,10 @@ def run(control: socket.socket, setup: Setup) -> None:
     signal.signal(signal.SIGCHLD, reap)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        while (request := socket.recv_fds(control, _MAX_REQUEST_BYTES, 1))[0]:
+        while True:
+            confinement.supervisor.serve_until_readable(control)
+            if not (request := socket.recv_fds(control, _MAX_REQUEST_BYTES, 1))[0]:
+                break
             start, (pipe,) = msgspec.msgpack.decode(request[0], type=Start), request[1]
             watch(start.watched)
             gc.freeze()

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any, Literal
 
 from mlgrader.sandbox.wire.calls import TooMuchOutput
-from mlgrader.sandbox.wire.messages import Output, StderrRules
+from mlgrader.sandbox.wire.messages import Output, Run, StderrRules
 
 KEPT_TEXT = 100_000
 KEPT_DISPLAYS = 10 * 2**20
@@ -22,8 +22,10 @@ MAX_TEXT = 50 * 2**20
 
 class Recorder:
     def __init__(self) -> None:
-        self.authors: dict[str, str] = {}
-        """Who wrote the cell with each file name."""
+        self.cells: dict[str, Run] = {}
+        """The cells that have run, by the names of their files."""
+        self.widgets: set[str] = set()
+        """The output widgets that are catching all output, so that the cell gets none."""
         self.folder = ""
         self.begin()
 
@@ -35,8 +37,9 @@ class Recorder:
         self._printed = self._displayed = 0
 
     def clear(self) -> None:
-        self.outputs.clear()
-        self._complaints.clear()
+        if not self.widgets:
+            self.outputs.clear()
+            self._complaints.clear()
 
     @property
     def complained(self) -> bool:
@@ -81,6 +84,8 @@ class Recorder:
             if isinstance(content, str | bytes)
         }
         self._displayed += sum(map(len, data.values())) + 100
+        if self.widgets:
+            kind = "display_data"
         if self._displayed <= KEPT_DISPLAYS:
             self.outputs.append(Output(kind, data))
         elif kind == "execute_result":
@@ -88,7 +93,7 @@ class Recorder:
 
     def note_complaint(self, text: str, frame: FrameType | None) -> None:
         """Note what a test writes to standard error, as nbgrader fails it. Warnings and student code do not count."""
-        if not self._rules:
+        if not self._rules or self.widgets:
             return
         # A magic such as %%bash writes from a thread of its own.
         authors = {None if threading.current_thread() is threading.main_thread() else "test"}
@@ -100,8 +105,8 @@ class Recorder:
             self._complaints.append(text)
 
     def _author(self, file: str, rules: StderrRules) -> str | None:
-        if file.startswith("<"):
-            return self.authors.get(file)
+        if file in self.cells or file.startswith("<"):
+            return self.cells[file].author if file in self.cells else None
         path = os.path.abspath(file)
         is_given = any(path == os.path.normpath(os.path.join(self.folder, name)) for name in rules.modules)
         return "student" if path.startswith(self.folder) and not is_given else None

@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from mlgrader.sandbox.child.shell import Shell
-
 _PADDING_INCHES = 0.1
 _QUICK_PNG: dict[str, Any] = {"compress_level": 1}
 
 
-def draw_figures_once(shell: Shell) -> None:
+def draw_figures_once(shell: Any) -> None:
     from matplotlib.figure import Figure
 
-    assert shell.display_formatter
     shell.display_formatter.formatters["image/png"].for_type(Figure, png)
 
 

@@ -15,11 +15,12 @@ from typing import IO, Any
 import numpy as np
 
 from mlgrader.sandbox.child import shortcuts
+from mlgrader.sandbox.child.imports import MissingPackages, add_working_folder
+from mlgrader.sandbox.child.kernel import Kernel
 from mlgrader.sandbox.child.names import ProtectedNames, libraries_kept
 from mlgrader.sandbox.child.outputs import Stream
-from mlgrader.sandbox.child.shell import Shell
 from mlgrader.sandbox.wire import values
-from mlgrader.sandbox.wire.calls import observe
+from mlgrader.sandbox.wire.calls import generators_in, observe
 from mlgrader.sandbox.wire.messages import (
     PID_BYTES,
     Answer,
@@ -36,32 +37,35 @@ from mlgrader.sandbox.wire.messages import (
 )
 
 
-def serve(shell: Shell, start: Start, reader: IO[bytes], writer: IO[bytes]) -> None:
+def serve(kernel: Kernel, start: Start, reader: IO[bytes], writer: IO[bytes]) -> None:
     os.chdir(start.folder)
     os.environ.update(HOME=start.folder, TMPDIR=start.folder, USER="student")
     tempfile.tempdir = start.folder
-    sys.path[:0] = ["", start.folder]
-    shell.recorder.folder = start.folder
+    os.environ.pop("XDG_CACHE_HOME", None)
+    add_working_folder()
+    kernel.recorder.folder = start.folder
     sys.stdin, sys.stdout, sys.stderr = (
         io.StringIO(),
-        Stream(shell.recorder, "stdout"),
-        Stream(shell.recorder, "stderr"),
+        Stream(kernel.recorder, "stdout"),
+        Stream(kernel.recorder, "stderr"),
     )
     random.seed(start.seed)
     np.random.seed(start.seed)
     writer.write(os.getpid().to_bytes(PID_BYTES))
     writer.flush()
     with contextlib.suppress(ChannelError):
-        _Server(shell, Channel(reader, writer, Request), ProtectedNames(shell.user_ns, start.protected)).run()
+        _Server(kernel, Channel(reader, writer, Request), ProtectedNames(kernel.shell.user_ns, start.protected)).run()
 
 
 class _Server:
-    def __init__(self, shell: Shell, channel: Channel[Request], names: ProtectedNames) -> None:
-        self._shell = shell
+    def __init__(self, kernel: Kernel, channel: Channel[Request], names: ProtectedNames) -> None:
+        self._kernel = kernel
         self._channel = channel
         self._names = names
         self._streams = sys.stdout, sys.stderr
         self._busy = False
+        sys.meta_path.append(missing := MissingPackages(kernel.recorder.cells))
+        self._missing = missing.by_cell
         signal.signal(signal.SIGINT, self._interrupt)
 
     def run(self) -> None:
@@ -74,9 +78,10 @@ class _Server:
                 self._busy = False
             except BaseException as error:
                 self._busy = False
-                reply = self._shell.describe(error)
+                reply = self._kernel.describe(error)
             if os.getpid() != pid:
                 os._exit(0)
+            reply.missing = self._missing
             self._channel.send(reply)
 
     def _interrupt(self, _signal: int, _frame: FrameType | None) -> None:
@@ -89,17 +94,17 @@ class _Server:
                 stack.enter_context(libraries_kept())
             if request.author == "test":
                 stack.enter_context(self._names.restored())
-            ran = self._shell.run(request)
+            ran = self._kernel.run(request)
         self._names.remember()
         return ran
 
     def _call(self, request: Call | Answer) -> Returned | Failure:
         assert isinstance(request, Call)
-        self._shell.recorder.begin()
+        self._kernel.recorder.begin()
         shortcuts.called.clear()
         sys.stdout, sys.stderr = self._streams
         with self._names.restored(deleted=True), self._serving(request.served):
-            function = self._shell.user_ns.get(request.name)
+            function = self._kernel.shell.user_ns.get(request.name)
             if not callable(function):
                 return Failure("missing")
             try:
@@ -114,7 +119,7 @@ class _Server:
     @contextlib.contextmanager
     def _serving(self, helpers: list[str]) -> Iterator[None]:
         """Stand the grader's working helpers in for the student's own."""
-        namespace = self._shell.user_ns
+        namespace = self._kernel.shell.user_ns
         own = {name: namespace[name] for name in helpers if name in namespace}
         namespace.update({name: self._remote(name) for name in helpers})
         try:
@@ -133,6 +138,9 @@ class _Server:
             self._busy = True
             if not isinstance(answer, Answer) or answer.value is None:
                 raise ValueError(f"{name} does not take these arguments")
-            return values.decode(answer.value)
+            result, generators = values.decode(answer.value)
+            for own, used in zip(generators_in(args, kwargs), generators):
+                own.bit_generator.state = used.bit_generator.state
+            return result
 
         return ask

@@ -4,11 +4,12 @@ import contextlib
 import gc
 import importlib
 import sys
-import types
 import warnings
 
+from mlgrader.sandbox.child.imports import WarmModules
+from mlgrader.sandbox.child.kernel import Kernel
 from mlgrader.sandbox.child.plots import draw_figures_once
-from mlgrader.sandbox.child.shell import Shell
+from mlgrader.sandbox.child.spellings import accept_colabs_spellings
 from mlgrader.sandbox.wire.messages import Run, Setup
 
 _FIRST_USE = {
@@ -26,39 +27,27 @@ _FIRST_PLOT = (
 )
 
 
-def warm_shell(setup: Setup) -> Shell:
+def warm_kernel(setup: Setup) -> Kernel:
     gc.disable()
-    shell = Shell.create(setup.folder)
-    _pretend_colab()
+    kernel = Kernel(setup.folder)
+    in_any_kernel = {name.partition(".")[0] for name in sys.modules} - {"numpy"}
     for name in setup.preload:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    pristine = dict(shell.user_ns)
+    pristine = dict(kernel.shell.user_ns)
     uses = [code for library, code in _FIRST_USE.items() if library in sys.modules]
-    if setup.plots and "matplotlib" in sys.modules:
+    if setup.classic and "matplotlib" in sys.modules:
         uses.append(_FIRST_PLOT)
     with warnings.catch_warnings(action="ignore"):
         for code in [*uses, "raise ValueError"]:
-            shell.run(Run(code, "<warm-up>"))
+            kernel.run(Run(code, "<warm-up>"))
     if _FIRST_PLOT in uses:
-        draw_figures_once(shell)
-    shell.user_ns.clear()
-    shell.user_ns.update(pristine)
-    shell.forget_history()
+        draw_figures_once(kernel.shell)
+    kernel.reset(pristine)
+    if setup.classic:
+        sys.meta_path.insert(0, WarmModules(in_any_kernel))
+    else:
+        accept_colabs_spellings()
     gc.freeze()
     gc.enable()
-    return shell
-
-
-def _pretend_colab() -> None:
-    """Install a stand-in for `google.colab`. Mounting a drive does nothing, so the rest of such a cell still runs."""
-    colab = types.ModuleType("google.colab")
-    for name, functions in {
-        "drive": ["mount"],
-        "files": ["download"],
-        "output": ["enable_custom_widget_manager"],
-    }.items():
-        part = sys.modules[f"google.colab.{name}"] = types.ModuleType(f"google.colab.{name}")
-        vars(part).update(dict.fromkeys(functions, lambda *args, **kwargs: None))
-        setattr(colab, name, part)
-    sys.modules["google.colab"] = colab
+    return kernel

@@ -1,17 +1,15 @@
 """Calling a function and reporting what it did. Students' answers, references and mistakes all go through here."""
 
-import errno
-import os
 import pickle
-import socket
 import traceback
-from collections.abc import Callable, Container
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from mlgrader.sandbox.wire import values
-from mlgrader.sandbox.wire.messages import MAX_MESSAGE_BYTES, Failure, Returned
+import numpy as np
 
-_MAX_TEXT = 2000
+from mlgrader.sandbox.wire import values
+from mlgrader.sandbox.wire.causes import lacked_by, text_of
+from mlgrader.sandbox.wire.messages import MAX_MESSAGE_BYTES, Failure, Returned
 
 
 class TooMuchOutput(BaseException):
@@ -36,51 +34,26 @@ def observe(function: Callable[..., Any], arguments: bytes) -> Returned:
     return Returned(value, changed)
 
 
-def describe(error: BaseException, cells: Container[str] = ()) -> Failure:
-    """Turn an error into a failure, whose place is the innermost line in one of the `cells`."""
+def describe(error: BaseException, cells: Mapping[str, str] | None = None) -> Failure:
+    """Turn an error into a failure. `cells` gives each cell's name, by the name of its file."""
     if isinstance(error, MemoryError):
         return Failure("memory")
     if isinstance(error, TooMuchOutput | values.TooLargeError):
         return Failure("output")
-    failure = Failure("error", type(error).__name__, _text(error), _lacked(error))
+    failure = Failure("error", type(error).__name__, text_of(error), lacked_by(error))
     if isinstance(error, NameError):
         failure.unknown_name = str(error.name or "")
     for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename in cells:
-            failure.cell, failure.line = frame.f_code.co_filename, line or 0
+        if cells and (cell := cells.get(frame.f_code.co_filename)):
+            failure.cell, failure.line = cell, line or 0
+            failure.outer_line = failure.outer_line or failure.line
     return failure
 
 
-def _text(error: BaseException) -> str:
-    try:
-        return str(error)[:_MAX_TEXT].encode(errors="replace").decode()
-    except Exception:
-        return ""
+def generators_in(args: Sequence[Any], kwargs: Mapping[str, Any]) -> list["np.random.Generator"]:
+    return [value for value in (*args, *kwargs.values()) if isinstance(value, np.random.Generator)]
 
 
-def _lacked(error: BaseException) -> Any:
-    """Name what the grading machine withheld, if that is the cause."""
-    if isinstance(error, KeyboardInterrupt) and _was_importing(error):
-        return "import"
-    cause: BaseException | None = error
-    for _ in range(10):
-        if isinstance(cause, ModuleNotFoundError):
-            return "package"
-        if isinstance(cause, socket.gaierror) or (isinstance(cause, OSError) and cause.errno == errno.ENETUNREACH):
-            return "network"
-        if isinstance(cause, PermissionError) or (isinstance(cause, OSError) and _is_elsewhere(cause)):
-            return "file"
-        cause = cause and (cause.__cause__ or cause.__context__)
-    return ""
-
-
-def _was_importing(error: BaseException) -> bool:
-    """Whether the error came while a library was loading. A large one can take longer than an answer may run."""
-    codes = (frame.f_code for frame, _line in traceback.walk_tb(error.__traceback__))
-    return any(code.co_name == "<module>" and "-packages" in code.co_filename for code in codes)
-
-
-def _is_elsewhere(error: OSError) -> bool:
-    """Whether a missing file is one that a kernel could have had: above the folder, at home, or a notebook."""
-    is_missing = isinstance(error, FileNotFoundError) or "not found" in _text(error)
-    return is_missing and any(sign in _text(error) for sign in ("../", os.path.expanduser("~"), ".ipynb"))
+def with_generators(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """A probe for a served helper: its result, and the random generators among its arguments as it leaves them."""
+    return function(*args, **kwargs), generators_in(args, kwargs)

@@ -9,6 +9,8 @@ MAX_MESSAGE_BYTES = 64 * 2**20
 PID_BYTES = 8
 """A student's process says its id first, before any of the student's code has run."""
 _LENGTH = struct.Struct("!I")
+Lacked = Literal["", "package", "network", "file", "version", "name", "resources", "import", "load", "memory"]
+"""What may have been the grading machine's part in a failure."""
 
 
 class Start(msgspec.Struct):
@@ -26,7 +28,8 @@ class Setup(msgspec.Struct):
 
     folder: str
     preload: list[str]
-    plots: bool
+    classic: bool
+    """Whether whole notebooks run as in a kernel. Otherwise graders call the answers."""
     memory_mb: int
     confined: bool
     readable: list[str]
@@ -35,6 +38,11 @@ class Setup(msgspec.Struct):
 
 class Message(msgspec.Struct, tag=True):
     pass
+
+
+class Outcome(Message, kw_only=True):
+    missing: dict[str, str] = {}
+    """The packages that the process has looked for in vain so far, by the name of the cell that did."""
 
 
 class StderrRules(msgspec.Struct):
@@ -67,14 +75,17 @@ class Answer(Message):
     value: bytes | None
 
 
-class Failure(Message):
+class Failure(Outcome):
     kind: Literal["error", "missing", "time", "memory", "output", "crash"]
     type_name: str = ""
     message: str = ""
-    lacked: Literal["", "package", "network", "file", "import"] = ""
+    lacked: Lacked = ""
     unknown_name: str = ""
     cell: str = ""
     line: int = 0
+    """With `cell`, the innermost place in the notebook."""
+    outer_line: int = 0
+    """The line of the cell that was running."""
     traceback: list[str] = []
 
     @property
@@ -87,7 +98,7 @@ class Output(msgspec.Struct):
     data: dict[str, str]
 
 
-class Ran(Message):
+class Ran(Outcome):
     outputs: list[Output] = []
     failure: Failure | None = None
     complained: bool = False
@@ -96,7 +107,7 @@ class Ran(Message):
     """Whether another program or compiled code wrote there during a test. Nobody can tell whose that is."""
 
 
-class Returned(Message):
+class Returned(Outcome):
     value: bytes
     changed_input: bool = False
     watched_calls: list[str] = []

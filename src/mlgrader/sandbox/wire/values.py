@@ -1,5 +1,6 @@
 """Python, NumPy and pandas values as MessagePack. Decoding builds plain data and runs nothing of the sender's."""
 
+import json
 import math
 import numbers
 import sys
@@ -33,7 +34,7 @@ class Opaque:
 
 
 def encode(value: object, *, consume: bool = True) -> bytes:
-    """Encode a value as MessagePack. Without `consume`, iterators are left unread."""
+    """Encode a value as MessagePack. Without `consume`, what changes by being used is left unread."""
     return msgspec.msgpack.encode(_Packer(consume).pack(value, 0))
 
 
@@ -42,6 +43,11 @@ def decode(data: bytes) -> Any:
         return _Unpacker().unpack(msgspec.msgpack.decode(data), 0)
     except Exception as error:
         raise BadValueError(str(error)) from error
+
+
+def is_whole(data: bytes) -> bool:
+    """Whether an encoded value is data throughout, with no `Opaque` part."""
+    return msgspec.msgpack.encode(["opaque", ""])[:-1] not in data
 
 
 class _Budget:
@@ -75,6 +81,8 @@ class _Packer(_Budget):
             return bytes(value)
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
+        if self.consume and isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64:
+            return ["generator", json.dumps(value.bit_generator.state)]
         return self._pandas(value, depth) or self._container(value, depth) or ["opaque", type(value).__name__]
 
     def _each(self, values: Any, depth: int) -> list[Any]:
@@ -143,6 +151,10 @@ class _Unpacker(_Budget):
                 return self._pandas(packed, depth)
             case ["complex", float(real), float(imaginary)]:
                 return complex(real, imaginary)
+            case ["generator", str(state)]:
+                generator = np.random.Generator(np.random.PCG64(0))
+                generator.bit_generator.state = json.loads(state)
+                return generator
             case ["missing"]:
                 return math.nan
             case ["opaque", str(name)]:

@@ -1,0 +1,70 @@
+"""A student's notebook with no shortcut: each of their cells whole and in its place, for a second opinion."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from mlgrader.course.notebook import Cell
+from mlgrader.course.program import Lesson, Program, statements_in, with_prerequisites
+from mlgrader.course.source import HELPER_LINE
+from mlgrader.course.statements import Statement, is_timed, statements
+
+
+class AsWritten:
+    """Only the lesson's own cells are left out, where nothing that the student wrote needs them."""
+
+    def __init__(self, cells: Sequence[Cell], lesson: Lesson) -> None:
+        self._cells, self._lesson = cells, lesson
+        self._found = [
+            list(statements_in([cell.source])) if cell.kind == "code" and not is_timed(cell.source) else []
+            for cell in cells
+        ]
+        self.end = len(cells)
+
+    def stages(self, ends: Sequence[int]) -> Iterator[Program]:
+        """For each of these rising numbers of cells, yield what remains to be run up to there."""
+        everything = self._statements(0, self.end)
+        own = [statement for statement in everything if not self._is_lesson(statement)]
+        needed = set(with_prerequisites(own, everything, self._lesson.lesson_prints))
+        for start, end in zip([0, *ends], ends):
+            steps = [] if start else list(statements(HELPER_LINE))
+            for cell, found in zip(self._cells[start:end], self._found[start:end]):
+                if all(map(self._is_lesson, found)) or "_selfcheck" in cell.source:
+                    steps += [statement for statement in found if statement in needed]
+                else:
+                    steps.append(Statement(cell.source, frozenset(name for each in found for name in each.binds)))
+            yield Program(steps, [s for s in self._statements(0, end) if not self._lesson.is_stub(s)], frozenset(), [])
+
+    def differs_from(self, program: Program) -> bool:
+        """Whether the program drops, moves or shields from anything that the student wrote."""
+        own = self._own(self._statements(0, self.end))
+        if any(s.binds.intersection(program.protected) for s in own if not (s.is_definition or s.is_import)):
+            return True
+        return own != self._own(program.steps)
+
+    def changes_after(self, place: int, name: str) -> bool:
+        """Whether a cell from this place on may change what an answer does."""
+        before = self._statements(0, place)
+        parts = with_prerequisites([statement for statement in before if name in statement.binds], before)
+        used = {each for statement in parts for each in statement.reads | statement.binds}
+        later = [s for s in self._own(self._statements(place, self.end)) if not (s.is_import and s in parts)]
+        return bool(parts) and any(s.binds & used or not (s.binds and (s.is_definition or s.is_import)) for s in later)
+
+    def _statements(self, start: int, end: int) -> list[Statement]:
+        return [statement for found in self._found[start:end] for statement in found]
+
+    def _is_lesson(self, statement: Statement) -> bool:
+        return statement.fingerprint in self._lesson.lesson_prints and not statement.binds & self._lesson.exercises
+
+    def _own(self, found: Sequence[Statement]) -> list[Statement]:
+        """Keep what the student wrote, and any set-up statement that gives one of its names another value."""
+        lesson = self._lesson
+        kept = [s for s in found if not (self._is_lesson(s) or lesson.is_stub(s) or s.binds & lesson.fields)]
+        names = {name for s in kept if s.fingerprint not in lesson.setup_prints for name in s.binds}
+        return [s for s in kept if s.fingerprint not in lesson.setup_prints or s.binds & names]
+
+
+def check_place(cells: Sequence[Cell], name: str) -> int | None:
+    """Count the cells up to and with a question's own check."""
+    call = re.compile(rf"""^check\(["']{name}["']\)""", re.MULTILINE)
+    places = [(cell.grade_id == name, n) for n, cell in enumerate(cells, 1) if call.search(cell.source)]
+    return max(places)[1] if places else None
