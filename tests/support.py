@@ -35,6 +35,7 @@ def system_program(name):
 def run(program, *arguments, cwd, env=None, timeout=600):
     """The environment is not activated: nothing of ours is on PATH."""
     environment = os.environ | {"PATH": os.defpath} | (env or {})
+    environment.pop("PYTEST_CURRENT_TEST", None)  # With it, ipykernel gives its streams no descriptors.
     command = [str(BIN / program), *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=timeout)
 

@@ -154,7 +154,7 @@ COSTLY = {
     "untouched": (lambda nb: nb.answer("sigmoid", STUB), "unattempted", 2, "Not attempted"),
     "only-pass": (lambda nb: nb.answer("sigmoid", "def sigmoid(z):\n    pass"), "unattempted", 2, "Not attempted"),
     "no-return": (lambda nb: nb.answer("sigmoid", SIGMOID.replace("return", "p =")), "wrong", 2, "`return`"),
-    "redefined-wrongly": (lambda nb: nb.add(WRONG_SIGMOID), "wrong", 2, "The curve falls"),
+    "redefined-wrongly": (lambda nb: nb.add(WRONG_SIGMOID, before="sigmoid"), "wrong", 2, "The curve falls"),
     "shortcut": (
         sigmoid_that("from scipy.special import _ufuncs; return _ufuncs.expit(z)"),
         "wrong",
@@ -181,7 +181,7 @@ def graded(new_course, right):
     notebooks["partly"] = right().answer("softmax", UNSHIFTED_SOFTMAX)
     notebooks["needs-package"] = right().answer("sigmoid", "import absent\n" + before_return("absent.run()"))
     notebooks["imports-answer"] = right().answer("sigmoid", "from absent import sigmoid")
-    for number, typed in enumerate(['"A, B"', '"Z"', '"A" or "B"', "2"]):
+    for number, typed in enumerate(['"A, B"', '"Z"', '"A or B"', "2"]):
         notebooks[f"unclear-{number}"] = right().replace(QUIZ, f"{typed}  #@param")
     course = new_course()
     configure(course, "c.MLGrader.seconds = 1")

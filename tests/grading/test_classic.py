@@ -357,7 +357,8 @@ def test_the_marker_sees_what_the_student_wrote(rearranged):
 def test_a_mended_test_applies_without_a_build(classic):
     course = classic.with_class("mended", {"a": classic.right()})
     source = course / "hw/master/one.ipynb"
-    Notebook.read(source).replace("15308", "15309").replace("(0, 2, 5)", "(0, 1, 2, 5)").save(source)
+    mended = Notebook.read(source).replace("return 2 * x", "return 2 * x + (np.max(x) > 99)")
+    mended.replace("15308", "15309").replace("(0, 2, 5)", "(0, 1, 2, 5)").save(source)
     graded = grade(course, week="hw", status=1)
     assert graded.item("a", "hidden")["score"] == 0
     assert "not from 0 to 3" in graded["a"]["notes"][0]

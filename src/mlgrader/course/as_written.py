@@ -66,5 +66,9 @@ class AsWritten:
 def check_place(cells: Sequence[Cell], name: str) -> int | None:
     """Count the cells up to and with a question's own check."""
     call = re.compile(rf"""^check\(["']{name}["']\)""", re.MULTILINE)
-    places = [(cell.grade_id == name, n) for n, cell in enumerate(cells, 1) if call.search(cell.source)]
+    places = [
+        (cell.grade_id == name, n)
+        for n, cell in enumerate(cells, 1)
+        if name in cell.source and call.search(cell.source)
+    ]
     return max(places)[1] if places else None

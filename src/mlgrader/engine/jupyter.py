@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from mlgrader.sandbox.wire.messages import Failure, Output, Ran
 _TIMED_OUT = {"ename": "CellTimeoutError", "evalue": "", "traceback": []}
 
 
-def run_in_jupyter(cells: list[Cell], folder: Path, seconds: float) -> dict[int, Ran]:
+def run_in_jupyter(cells: list[Cell], folder: Path, seconds: float, ignored_stderr: str) -> dict[int, Ran]:
     """Run the cells in this Python, less any line that would install a package."""
     import nbformat
     from jupyter_client.kernelspec import KernelSpecManager
@@ -36,7 +37,11 @@ def run_in_jupyter(cells: list[Cell], folder: Path, seconds: float) -> dict[int,
             client.execute(env=variables, stdout=nowhere, stderr=nowhere, cleanup_kc=True)
     except RuntimeError as error:
         raise UserError(f"The source's own cells could not be run in a Jupyter kernel: {error}") from error
-    return {place: _ran(cell.outputs) for place, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
+    return {
+        place: _ran(cell.outputs, ignored_stderr)
+        for place, cell in enumerate(notebook.cells)
+        if cell.cell_type == "code"
+    }
 
 
 def _without_installs(source: str) -> str:
@@ -48,7 +53,11 @@ def _installs(line: str) -> bool:
     return line.lstrip().startswith(("!", "%")) and bool(INSTALLS.search(line))
 
 
-def _ran(outputs: list[Any]) -> Ran:
+def _ran(outputs: list[Any], ignored: str) -> Ran:
     errors = [Failure("error", each.ename, each.evalue) for each in outputs if each.output_type == "error"]
     values = [each.data.get("text/plain", "") for each in outputs if each.output_type == "execute_result"]
-    return Ran([Output("execute_result", {"text/plain": text}) for text in values], next(iter(errors), None))
+    said = "".join(each.text for each in outputs if each.get("name") == "stderr")
+    complained = bool(said) and "Warning: " not in said and not (ignored and re.search(ignored, said))
+    return Ran(
+        [Output("execute_result", {"text/plain": text}) for text in values], next(iter(errors), None), complained
+    )

@@ -53,10 +53,10 @@ class Runner(contextlib.ExitStack):
 
     def grade(self, notebooks: Mapping[str, Notebook]) -> Graded:
         assignment, graded = self._assignment, Graded()
+        if assignment.graders:
+            notebooks = {name: Notebook([*map(_without_helper, n.cells)], n.metadata) for name, n in notebooks.items()}
         with assignment.speaking(), self:
-            for name, notebook in notebooks.items():
-                cells = list(map(_without_helper, notebook.cells)) if assignment.graders else notebook.cells
-                self._aligned[name] = align(cells, assignment.templates[name])
+            self._aligned = {name: align(each.cells, assignment.templates[name]) for name, each in notebooks.items()}
             self._folder = self._new_folder(self._files)
             for name in sorted(notebooks):
                 try:
@@ -141,7 +141,8 @@ class JupyterRunner(Runner):
     """For the source's own cells only."""
 
     def _run(self, name: str, cells: list[Cell]) -> dict[int, Ran]:
-        return run_in_jupyter(cells, self._folder, self._assignment.seconds)
+        ignored = self._assignment.templates[name].ignored_stderr
+        return run_in_jupyter(cells, self._folder, self._assignment.seconds, ignored)
 
 
 def _judge(questions: Sequence[Question], work: Work) -> list[Item]:

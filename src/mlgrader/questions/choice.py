@@ -74,7 +74,7 @@ class Choice(Question, frozen=True, tag="choice"):
         for each in questions:
             value, seen = computed_value(each.id, work), each._options_seen(work.handed_in)
             item = each._judge(typed.get(each.id) if value is None or is_blank(value) else f'"{value}"', seen)
-            items.append(each._unless_checked_otherwise(item, own, seen))
+            items.append(each._unless_checked_otherwise(item, [cell for cell in own if each.id in cell.source], seen))
         return items
 
     def _unless_checked_otherwise(self, item: Item, cells: Sequence[Cell], seen: dict[str, str]) -> Item:

@@ -42,18 +42,14 @@ class Machine:
         return cause and (cause if hidden and root is failure else _with_error(cause, root))
 
     def unlike_the_students(self, failure: Failure | None, passed_there: bool | None, name: str = "") -> str | None:
-        """Weigh a visible check that fails here, against what the saved notebook shows. None is a wrong value."""
+        """Weigh a visible check that fails here, by an error or else by its value. It takes two of three signs."""
         root = failure and self._root(failure, name)
-        if not root or root.type_name == "AssertionError":
-            is_suspect = bool(passed_there) and self._is_from_elsewhere
-        elif root.kind != "error" or root.type_name in _SAME_ANYWHERE:
-            is_suspect = False
-        elif passed_there is None and root.lacked == "name" and self._is_from_elsewhere:
-            return _with_error("it may need another version of Python or of a library", root)
-        else:
-            is_suspect = bool(passed_there)
-        cause = "it fails here, but the saved outputs show it working. Versions may differ, or it was edited since"
-        return _with_error(cause, root) if is_suspect else None
+        if passed_there is False or (root and (root.kind != "error" or root.type_name in _SAME_ANYWHERE)):
+            return None
+        if sum([bool(root and root.lacked == "name"), bool(passed_there), self._is_from_elsewhere]) < 2:
+            return None
+        shown = "it fails here, but the saved outputs show it working. Versions may differ, or it was edited since"
+        return _with_error(shown if passed_there else "it may need another version of Python or of a library", root)
 
     def _root(self, failure: Failure, name: str = "") -> Failure:
         return self._stumbles.get(name if failure.kind == "missing" else failure.unknown_name, failure)

@@ -11,7 +11,8 @@ from mlgrader.sandbox.wire.messages import Run
 def computed_value(name: str, work: Work) -> str | None:
     """Run what the field depends on, and return its value as text. Return None if plain text says it all."""
     sources = [cell.source for cell in work.handed_in if cell.kind == "code" and not is_timed(cell.source)]
-    mentions = re.findall(rf"""(?m)^[^#\n]*(?<!["'])\b{name}\b.*""", "\n".join(s for s in sources if name in s))
+    lines = (line for source in sources if name in source for line in source.split("\n"))
+    mentions = (line for line in lines if re.search(rf"""(?<!["'])\b{name}\b""", line.partition("#")[0]))
     if all(re.fullmatch(rf"""{name} *= *("[^"\\]*"|'[^'\\]*') *(#.*)?""", line) for line in mentions):
         return None
     found = [*work.lesson.setup, *(s for s in statements_in(sources) if not s.error and not _is_unanswered(s, name))]

@@ -102,5 +102,7 @@ def _is_elsewhere(error: BaseException, text: str) -> bool:
 def _is_unknown_to_a_library(error: BaseException) -> bool:
     """Whether a library has no such name or keyword. That is a slip, unless another version of it has."""
     if isinstance(error, AttributeError):
-        return isinstance(error.obj, ModuleType) or type(error.obj).__module__ not in ("builtins", "__main__")
-    return isinstance(error, ImportError) or bool(_UNKNOWN_NAME.search(text_of(error)))
+        is_librarys = isinstance(error.obj, ModuleType) or type(error.obj).__module__ not in ("builtins", "__main__")
+        return is_librarys and not str(error.name).endswith("_")  # A model has those only once it is fitted.
+    is_refused = type(error).__name__ == "InvalidParameterError" or _UNKNOWN_NAME.search(text_of(error))
+    return isinstance(error, ImportError) or bool(is_refused)
