@@ -6,7 +6,7 @@ from mlgrader.course.notebook import CellKey, Notebook
 from mlgrader.engine.runner import Graded, JupyterRunner, Runner
 from mlgrader.errors import UserError
 from mlgrader.questions.assignment import Assignment
-from mlgrader.questions.question import Audit
+from mlgrader.questions.question import Audit, Question
 from mlgrader.questions.results import Item
 from mlgrader.sandbox.launcher import Launcher
 from mlgrader.sandbox.preparation import prove_sandbox
@@ -47,12 +47,19 @@ class _Trial:
             (name, cell.grade_id): graded.runs[name].get(place, Ran())
             for name, cells in graded.cells.items()
             for place, cell in enumerate(cells)
-            if cell.is_test
+            if cell.grade_id
         }
         self.solved = _automatic(graded)
         self.blank = _automatic(runner(assignment, launcher, assignment.data_files, self.runs, Audit()).grade(blank))
         self.lost = {key for key, item in self.solved.items() if item.loses_marks and item.verdict != "unattempted"}
         self.gained = {key for key, item in self.blank.items() if item.score}
+
+    def first_error(self, question: Question) -> str:
+        """Quote what the solution or its test raised, in brackets."""
+        ran = (self.runs[question.notebook, id] for id in (*question.answer_cells, question.id))
+        failure = next((each.failure for each in ran if each.failure), None)
+        words = filter(None, (failure.type_name or failure.kind, failure.message[:200])) if failure else ()
+        return f" ({': '.join(words)})" if failure else ""
 
     def below(self, truth: "_Trial") -> set[CellKey]:
         return {key for key in self.lost if truth.solved[key].beats(self.solved[key])}
@@ -98,11 +105,8 @@ def _by_a_real_kernel(assignment: Assignment, trial: _Trial) -> Proof:
             )
     proof = Proof(trial.launcher, trial.runs, warnings=warnings)
     proof.lax = dict.fromkeys(trial.above(truth), "the blank release passes it here, but not in a real kernel")
-    for key in sorted(trial.lost):
-        item, failure = trial.solved[key], trial.runs[key].failure
-        error = (
-            f" ({failure.type_name or failure.kind}: {failure.message[:200]})".replace(": )", ")") if failure else ""
-        )
+    for question in (question for question in assignment.questions if question.key in trial.lost):
+        key, item, error = question.key, trial.solved[question.key], trial.first_error(question)
         if key in trial.below(truth):
             proof.unfair[key] = f"the source's own solution passes it in a real kernel, but not here{error}"
         elif item.score:

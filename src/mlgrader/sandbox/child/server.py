@@ -39,7 +39,7 @@ from mlgrader.sandbox.wire.messages import (
 
 def serve(kernel: Kernel, start: Start, reader: IO[bytes], writer: IO[bytes]) -> None:
     os.chdir(start.folder)
-    os.environ.update(HOME=start.folder, TMPDIR=start.folder, USER="student")
+    os.environ.update(HOME=start.folder, TMPDIR=start.folder, USER="student", IPYTHONDIR=f"{start.folder}/.ipython")
     tempfile.tempdir = start.folder
     os.environ.pop("XDG_CACHE_HOME", None)
     add_working_folder()

@@ -35,7 +35,7 @@ def warm_kernel(setup: Setup) -> Kernel:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     pristine = dict(kernel.shell.user_ns)
-    uses = [code for library, code in _FIRST_USE.items() if library in sys.modules]
+    uses = [code for library, code in _FIRST_USE.items() if setup.preload and library in sys.modules]
     if setup.classic and "matplotlib" in sys.modules:
         uses.append(_FIRST_PLOT)
     with warnings.catch_warnings(action="ignore"):
