@@ -31,8 +31,8 @@ def set_up(extras: str) -> None:
 
 
 def main(arguments: list) -> int:
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        sys.exit("mlgrader needs Python 3.11, 3.12 or 3.13.")
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit("mlgrader needs Python 3.11 to 3.14.")
     set_up("[dev]" if arguments[:1] == ["test"] else "")
     if arguments[:1] == ["test"]:
         by_file = ["--numprocesses=auto", "--dist=loadfile", "--no-loadscope-reorder"]

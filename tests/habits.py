@@ -126,7 +126,7 @@ def write(notebook, name, text, **words):
 
 
 def draw(rng, notebook, bodies):
-    """Answer each exercise, rightly or not, and scatter scratch cells. Return each one's habit and whether it is right."""
+    """Answer each exercise, and scatter scratch cells. Return each answer's habit, and whether it is right."""
     drawn = {}
     for name, (right, wrong) in bodies.items():
         habit, is_right = rng.choice([*WAYS, *REPAIRED]), rng.random() < 0.7

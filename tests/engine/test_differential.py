@@ -46,7 +46,7 @@ def compare(graded, drawn, truth):
         for name, (habit, is_right) in answers.items():
             item, passed = graded.item(student, name), truth[student][name]
             if item["score"] is None:
-                reviews[student] = habit, is_right
+                reviews[student, name] = habit, is_right
             elif item["score"] != item["max_score"] * passed and not (
                 item["score"] and is_right and habit in habits.REPAIRED
             ):

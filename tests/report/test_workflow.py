@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import tiny
 import yaml
-from support import mlgrader, system_program
+from support import ROOT, configure, mlgrader, system_program
 
 WORKFLOW = Path(".github/workflows/homework.yml")
 
@@ -152,6 +152,21 @@ def test_what_cannot_be_graded_fails_the_check_and_quizzes_wait(proposed, check,
     assert summary.count("Required: ") == 1
     assert "| q_binary_function | After the due date |" in summary
     assert "A line has no bounds" not in summary
+
+
+def test_the_leaders_trust_does_not_reach_pull_requests(proposed, check, right, tmp_path):
+    git(proposed, "switch", "main")
+    configure(proposed, "c.MLGrader.trust = True")
+    commit(proposed)
+    git(proposed, "switch", "-C", "homework")
+    right().add(f"open('{tmp_path}/escaped', 'w')").save(proposed / "members/a/week1/work.ipynb")
+    assert "Required: 4/4 done." in check()[1]
+    assert not (tmp_path / "escaped").exists()
+
+
+def test_this_repositorys_own_workflow_is_accepted():
+    done = subprocess.run([system_program("actionlint"), ROOT / ".github/workflows/tests.yml"], capture_output=True)
+    assert (done.returncode, done.stdout) == (0, b"")
 
 
 def test_init_again_renews_the_engine_and_keeps_an_edited_workflow(repository, tmp_path):

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from classic import Classic, exercise
 from support import grade, hand_in, mlgrader
-from tiny import FULL_MARKS
 
 from mlgrader.sandbox.child.seatbelt import profile
 from mlgrader.sandbox.wire.messages import Setup
@@ -96,7 +95,8 @@ import ctypes, os, platform, types
 del os.fork
 platform.system = lambda: "Darwin"
 def library(name, *args, real=ctypes.CDLL, **options):
-    return types.SimpleNamespace(sandbox_init=lambda *_: {}) if "libSystem" in str(name) else real(name, *args, **options)
+    seatbelt = types.SimpleNamespace(sandbox_init=lambda *_: {})
+    return seatbelt if "libSystem" in str(name) else real(name, *args, **options)
 ctypes.CDLL = library
 """
 
@@ -106,7 +106,7 @@ def test_a_mac_whose_profile_does_not_hold_grades_nobody_but_checks_ones_own(cou
     env = imitating(tmp_path, MAC.format(status))
     inbox = hand_in(course / "inbox", {"a": right()})
     assert words in mlgrader("grade", "week1", inbox, cwd=course, env=env, status=2).stderr
-    assert f"{FULL_MARKS} / {FULL_MARKS}" in mlgrader("check", inbox / "a/work.ipynb", cwd=course, env=env).stdout
+    assert "✓ softmax  3 / 3" in mlgrader("check", inbox / "a/work.ipynb", cwd=course, env=env).stdout
 
 
 def test_the_mac_profile_lets_the_deepest_folder_decide(tmp_path):

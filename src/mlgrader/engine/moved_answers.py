@@ -101,7 +101,8 @@ class _Finder:
             or any(c.is_answer for c in self.template.cells[place + 1 : position])
         ):
             return False
-        return "#" in cell.source or any(not s.fingerprint or s.error for s in statements(cell.source))
+        has_words = "#" in cell.source or any(not s.fingerprint or s.error for s in statements(cell.source))
+        return has_words and "from mlgrader." not in cell.source
 
     def _standing_at(self, place: int) -> list[int]:
         """List the student's own cells where an answer's cell is missing."""

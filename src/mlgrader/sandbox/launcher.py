@@ -135,6 +135,7 @@ class Launcher:
             "JOBLIB_MULTIPROCESSING": "0",
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
+            "PYTHON_COLORS": "0",
         }
         with Path(self.setup.folder, "log").open("ab") as log:
             process = subprocess.Popen(

@@ -117,7 +117,7 @@ class Examiner:
         causes += [machine.lacked(failure, name, hidden=True) for failure in failures]
         if name in self._examples.failed:
             causes.append(machine.unlike_the_students(shown, saved_check(self._work.handed_in, name)[0], name))
-        written = self._program.written
+        written = [*self._work.lesson.setup, *self._program.written]
         causes.append(unseen_lack(self._program.definitions(name)[-1:], written, self._session.missing.values()))
         return next(filter(None, causes), None)
 

@@ -14,7 +14,7 @@ from py_landlock.abi import get_supported_fs, get_supported_scope
 
 from mlgrader.sandbox.child import paths
 from mlgrader.sandbox.child.pools import share_memory_privately
-from mlgrader.sandbox.child.supervisor import Supervisor
+from mlgrader.sandbox.child.supervisor import O_PATH, Supervisor
 from mlgrader.sandbox.child.system_calls import SystemCallFilter
 from mlgrader.sandbox.wire.messages import Setup
 
@@ -76,7 +76,7 @@ class Confinement:
         ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=self._handled, scoped=self._scoped))
         for path, access in rules:
             try:
-                opened = os.open(path, os.O_PATH)
+                opened = os.open(path, O_PATH)
             except FileNotFoundError:
                 continue
             landlock.add_rule(ruleset, landlock.PathBeneathAttr(access & self._handled, opened))

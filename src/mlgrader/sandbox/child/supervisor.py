@@ -22,6 +22,8 @@ _NAMES = {seccomp.resolve_syscall(seccomp.Arch.NATIVE, name): name for name in [
 # Linux's `seccomp_notif` and `seccomp_notif_resp`, and the requests that receive and send them.
 _NOTICE, _RESPONSE = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
+O_PATH = 0o10000000
+"""Some of conda's builds of Python have no `os.O_PATH`."""
 _AT_FDCWD, _MAX_PATH = -100, 4096
 
 
@@ -85,7 +87,7 @@ def _text_at(address: int, process: int) -> str:
 
 def _change_mode(path: str, mode: int, folder: str) -> None:
     """Open the file before looking where it is, so that it cannot be swapped for a link in between."""
-    opened = os.open(path, os.O_PATH)
+    opened = os.open(path, O_PATH)
     try:
         if not Path(os.readlink(f"/proc/self/fd/{opened}")).is_relative_to(folder):
             raise PermissionError

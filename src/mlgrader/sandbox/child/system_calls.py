@@ -5,6 +5,7 @@ import errno
 import os
 import socket
 import struct
+import tempfile
 from typing import Any
 
 import pyseccomp as seccomp
@@ -57,7 +58,7 @@ class SystemCallFilter:
 
 
 def _compiled(rules: Any) -> "ctypes.Array[ctypes.c_uint64]":
-    with open(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile(dir=".") as file:
         rules.export_bpf(file)
         file.seek(0)
         code = file.read()
