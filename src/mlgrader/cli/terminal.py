@@ -17,7 +17,7 @@ _WIDTH_OF_A_LOG = 160
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     if hasattr(stream, "reconfigure"):
-        stream.reconfigure(errors="backslashreplace")
+        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     return Console(
         stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else _WIDTH_OF_A_LOG
     )

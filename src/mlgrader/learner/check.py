@@ -101,7 +101,6 @@ def checking(request: Request) -> Iterator[Checker]:
         )
     assignment = Assignment.open(in_language(course, request.language or language_of(notebook)), handout.week)
     with launching(assignment, trust=request.trust or course.settings.trust or bool(why_no_sandbox())) as launcher:
-        launcher.prepare()
         _require_solutions(assignment, request.solutions)
         with assignment.speaking():
             yield Checker(request, Engine.start(assignment, launcher), handouts, handout)

@@ -73,16 +73,20 @@ class Launcher:
         self.setup = setup
         self._unwarmed: Launcher | None = None
         self._control: socket.socket | None = None
-        self._spare: subprocess.Popen[bytes] | None = None
+        self._spares: list[subprocess.Popen[bytes]] = []
         if can_fork():
             self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
             with theirs:
                 self._parent = self._execute(theirs.fileno())
 
-    def prepare(self) -> None:
-        """Where there is no warm parent, let the next process warm up already."""
-        if not self._control and not self._spare:
-            self._spare = self._execute()
+    def __getstate__(self) -> dict[str, object]:
+        """A worker that is not forked gets a copy, and starts processes of its own."""
+        return vars(self) | {"_spares": [], "_unwarmed": None}
+
+    def prepare(self, count: int = 1) -> None:
+        """Where there is no warm parent, let this many processes warm up already."""
+        if not self._control:
+            self._spares += [self._execute() for _ in range(count - len(self._spares))]
 
     def unwarmed(self) -> "Launcher":
         """Return a launcher whose processes import every library themselves, as a new kernel does."""
@@ -101,7 +105,7 @@ class Launcher:
                     reader, writer = ours.makefile("rb"), ours.makefile("wb")
                 streams: tuple[IO[bytes], IO[bytes]] = reader, writer
             else:
-                cold, self._spare = self._spare or self._execute(), None
+                cold = self._spares.pop(0) if self._spares else self._execute()
                 assert cold.stdout and cold.stdin
                 cold.stdin.write(msgspec.json.encode(start) + b"\n")
                 cold.stdin.flush()
@@ -121,9 +125,9 @@ class Launcher:
             self._control.close()
             self._parent.terminate()
             self._parent.wait()
-        if self._spare:
-            self._spare.kill()
-            self._spare.communicate()
+        for spare in self._spares:
+            spare.kill()
+            spare.communicate()
 
     def _execute(self, *descriptors: int) -> "subprocess.Popen[bytes]":
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | ONE_THREAD

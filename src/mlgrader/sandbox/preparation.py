@@ -38,6 +38,7 @@ def launching(source: Source, *, trust: bool, secret: Iterable[Path] = ()) -> It
             secret=[str(path.resolve()) for path in (course.root, *own, bundled_course(), folder, *secret)],
         )
         with contextlib.closing(Launcher(setup)) as launcher:
+            launcher.prepare(3 + setup.confined)  # The solutions, the blank, one student and the self-test.
             yield launcher
 
 
