@@ -43,6 +43,15 @@ def test_a_test_that_its_own_solution_fails_gives_no_zeros(tmp_path):
     assert "own solution fails it too (AssertionError)" in graded["right"]["notes"][0]
 
 
+def test_the_whole_classs_cause_is_told_once_and_voiding_settles_it(tmp_path):
+    hw = Classic(tmp_path, one=[*exercise("a", "a = 1", "assert a == 2"), *exercise("b", "b = 1", "assert b")])
+    course = hw.hand_in(**{f"s{number}": hw.right() for number in range(10)})
+    said = mlgrader("grade", "hw", cwd=course, status=1).stdout
+    assert (said.count("fails it too"), said.count("10 students: a: ")) == (1, 1)
+    (course / "term.toml").write_text('[weeks.hw]\nvoid = ["a"]')
+    assert set(grade(course, week="hw", status=0).scores.values()) == {1}
+
+
 def test_what_a_real_kernel_gives_too_stands(tmp_path):
     """A test that a blank passes; a source with no solution; a score that the solution gets only a part of."""
     cells = [

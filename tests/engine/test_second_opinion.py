@@ -44,6 +44,9 @@ RIGHT = {
     "experiment-at-the-end": lambda nb: nb.add(WRONG_SIGMOID),
     "experiment-that-never-ran": lambda nb: nb.add(f"1 / 0\n{WRONG_SIGMOID}", "sigmoid"),
     "constant-changed-later": lambda nb: nb.answer("sigmoid", "T = 1\n" + SIGMOID.replace("-z", "-z / T")).add("T = 2"),
+    "name-reset-by-the-lesson": lambda nb: nb.add("offset = 5", "imports").answer(
+        "sigmoid", SIGMOID.replace("-z", "offset - z")
+    ),
     "quiz-annotated": quiz(f'{Q}: str = "B"'),
     "quiz-by-name": quiz(f'answer = "B"\n{Q} = answer'),
     "quiz-by-letters-name": quiz(f'A = "B"\n{Q} = A'),

@@ -2,7 +2,7 @@
 
 import glob
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from rich import box
@@ -16,6 +16,7 @@ from mlgrader.records.rules import Rules
 from mlgrader.records.standing import Standing
 
 _FEW = 12
+_MANY = 10
 
 
 def print_json(report: Report) -> None:
@@ -65,8 +66,7 @@ def print_table(report: Report, seconds: float) -> None:
     _section("Ignored", _first_few(sorted(intake.ignored, key=lambda line: line.endswith(": litter"))))
     _section("No longer in submitted/, but still in the gradebook", report.withdrawn)
     _section("Handed in nothing", [f"{person.id} {person.name}".strip() for person in intake.missing])
-    people = [f"{each.person.id}: {reason}" for each in standings for reason in each.reasons]
-    _section("Needs a person", people + [str(problem) for problem in report.problems], "bold yellow")
+    _section("Needs a person", _reasons(standings) + [str(problem) for problem in report.problems], "bold yellow")
     cached = sum(each.cached for each in report.graded)
     unchanged = f" ({cached} unchanged)" if cached else ""
     say(f"{sum(each.status != 'review' for each in standings)} graded{unchanged} in {seconds:.1f} s.")
@@ -124,6 +124,13 @@ def _note_lines(standings: list[Standing]) -> list[str]:
 
 def _first_few(lines: list[str]) -> list[str]:
     return lines if len(lines) <= _FEW else [*lines[:_FEW], f"...and {len(lines) - _FEW} more, which --json lists."]
+
+
+def _reasons(standings: list[Standing]) -> list[str]:
+    """List each student's. One that many share, as a fault of the assignment is, stands once."""
+    counts = Counter(reason for each in standings for reason in each.reasons)
+    own = [f"{each.person.id}: {reason}" for each in standings for reason in each.reasons if counts[reason] < _MANY]
+    return [f"{count} students: {reason}" for reason, count in counts.items() if count >= _MANY] + own
 
 
 def _section(title: str, lines: list[str], style: str = "bold") -> None:

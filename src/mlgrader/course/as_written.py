@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from mlgrader.course.notebook import Cell
 from mlgrader.course.program import Lesson, Program, statements_in, with_prerequisites
@@ -22,14 +23,11 @@ class AsWritten:
 
     def stages(self, ends: Sequence[int]) -> Iterator[Program]:
         """For each of these rising numbers of cells, yield what remains to be run up to there."""
-        everything = self._statements(0, self.end)
-        own = [statement for statement in everything if not self._is_lesson(statement)]
-        needed = set(with_prerequisites(own, everything, self._lesson.lesson_prints))
         for start, end in zip([0, *ends], ends):
             steps = [] if start else list(statements(HELPER_LINE))
             for cell, found in zip(self._cells[start:end], self._found[start:end]):
                 if all(map(self._is_lesson, found)) or "_selfcheck" in cell.source:
-                    steps += [statement for statement in found if statement in needed]
+                    steps += [statement for statement in found if statement in self._needed]
                 else:
                     steps.append(Statement(cell.source, frozenset(name for each in found for name in each.binds)))
             yield Program(steps, [s for s in self._statements(0, end) if not self._lesson.is_stub(s)], frozenset(), [])
@@ -39,7 +37,7 @@ class AsWritten:
         own = self._own(self._statements(0, self.end))
         if any(s.binds.intersection(program.protected) for s in own if not (s.is_definition or s.is_import)):
             return True
-        return own != self._own(program.steps)
+        return own != self._own(program.steps) or not self._needed.issubset(program.steps)
 
     def changes_after(self, place: int, name: str) -> bool:
         """Whether a cell from this place on may change what an answer does."""
@@ -48,6 +46,12 @@ class AsWritten:
         used = {each for statement in parts for each in statement.reads | statement.binds}
         later = [s for s in self._own(self._statements(place, self.end)) if not (s.is_import and s in parts)]
         return bool(parts) and any(s.binds & used or not (s.binds and (s.is_definition or s.is_import)) for s in later)
+
+    @cached_property
+    def _needed(self) -> set[Statement]:
+        """The lesson's statements that the student's may depend on."""
+        everything = self._statements(0, self.end)
+        return set(filter(self._is_lesson, with_prerequisites(self._own(everything), everything)))
 
     def _statements(self, start: int, end: int) -> list[Statement]:
         return [statement for found in self._found[start:end] for statement in found]

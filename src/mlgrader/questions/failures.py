@@ -52,6 +52,6 @@ class Narrator:
 def for_review(item: Item, cause: str) -> Item:
     """Take an item's score away, and leave it to a person."""
     item.score, item.verdict, item.concern = None, "grader-error", cause
-    item.next_step = ""
+    item.next_step, item.mistake, item.behaviour, item.example, item.checks, item.plots = "", None, "", None, [], []
     item.message = _("This could not be graded automatically, so your instructor will look at it.")
     return item
