@@ -1,7 +1,10 @@
 """The audit passes sound graders, and finds each kind of hole."""
 
+import pytest
 from support import Notebook, mlgrader
 from tiny import WEEK
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 HOLES = """
 

@@ -2,8 +2,11 @@
 
 import shutil
 
+import pytest
 from gradebooks import auto_scores, mark
 from support import Notebook, grade, hand_in, mlgrader
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 UPPER_MIDDLE = "def median(values):\n    return sorted(values)[len(values) // 2]"
 CHANGES = """\

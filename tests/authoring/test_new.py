@@ -5,6 +5,8 @@ import shutil
 import pytest
 from support import Notebook, cell, grade, hand_in, mlgrader
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 CLASSIC_CONFIG = """
 c.CourseDirectory.source_directory = "masters"
 c.IncludeHeaderFooter.header = "masters/header.ipynb"

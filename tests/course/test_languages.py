@@ -3,7 +3,10 @@
 import re
 import shutil
 
+import pytest
 from support import WEEKS, Notebook, every_week, grade, hand_in, mlgrader, release
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 
 def test_no_translation_is_missing_or_stale(english, tmp_path):

@@ -2,8 +2,11 @@
 
 import re
 
+import pytest
 from kernels import UNDRAWN, execute, install_plain_python
 from support import Notebook, every_week, mlgrader, release
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 
 @every_week

@@ -8,6 +8,8 @@ from gradebooks import auto_scores, query
 from kernels import Executed, execute
 from support import Notebook, cell, configure, grade, mlgrader, nbgrader
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 DOUBLE = "def double(x):\n    return 2 * x"
 STUB = "def double(x):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 HIDDEN = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(7654) == 15308\n### END HIDDEN TESTS"

@@ -3,8 +3,11 @@
 import shutil
 from importlib.resources import files
 
+import pytest
 from gradebooks import auto_scores
 from support import Notebook, cell, configure, grade, mlgrader
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 ANSWER = cell(
     "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION", grade_id="f", solution=True

@@ -17,6 +17,8 @@ from tiny import FULL_MARKS, OTHER_WEEK, UNSHIFTED_SOFTMAX, WEEK, WRONG_SIGMOID
 
 from mlgrader.course.settings import Course
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 KILLS = int(os.environ.get("MLGRADER_TEST_KILLS", 3))
 
 

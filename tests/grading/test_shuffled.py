@@ -2,7 +2,10 @@
 
 import random
 
+import pytest
 from support import Notebook, cell, grade, hand_in
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 NAMES = ("double", "triple", "square", "negate")
 RIGHT = ("2 * x", "3 * x", "x * x", "-x")

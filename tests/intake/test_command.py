@@ -14,6 +14,8 @@ from support import grade, mlgrader
 
 from mlgrader.course.notebook import MAX_BYTES
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 NOTEBOOK = f"{tiny.WEEK}.ipynb"
 FULL, PARTLY = tiny.FULL_MARKS, tiny.FULL_MARKS - 2
 RENAMED = [

@@ -9,6 +9,8 @@ import pytest
 from support import BIN, Notebook, cell, grade, hand_in, mlgrader
 from tiny import FULL_MARKS, UNSHIFTED_SOFTMAX, WEEK, WRONG_SIGMOID
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 
 @pytest.fixture
 def unbuilt(course):

@@ -3,8 +3,11 @@
 import json
 import re
 
+import pytest
 from support import Notebook, mlgrader
 from tiny import FULL_MARKS, OTHER_WEEK, WEEK
+
+pytestmark = pytest.mark.usefixtures("forked")
 
 
 def test_copies_are_never_written_over_and_remember_their_course(course, right, tmp_path):

@@ -9,6 +9,8 @@ import pytest
 from support import configure, edit, grade, hand_in, mlgrader, nbgrader
 from tiny import FULL_MARKS, WEEK
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 
 def test_week1_is_not_week10(marked, exported):
     mlgrader("new", "week10-extra", cwd=marked)

@@ -16,6 +16,8 @@ import tiny
 from gradebooks import mark, query
 from support import Notebook, grade, hand_in, mlgrader, nbgrader
 
+pytestmark = pytest.mark.usefixtures("forked")
+
 WEEKS = [tiny.WEEK, tiny.OTHER_WEEK, "week3-again"]
 CLASS = range(1, 31)
 HOSTILE = {1: "=1+1", 2: "O'Neil, Jr.", 3: "<b>", 4: "김민지", 5: '@SUM(A1);"x"'}
