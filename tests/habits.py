@@ -46,6 +46,8 @@ WAYS = {
     "temporary-file": "import tempfile\ndef NAME(z):\n    with tempfile.TemporaryFile() as f:\n"
     "        np.save(f, BODY)\n        f.seek(0)\n        return np.load(f)",
     "future": "from __future__ import annotations\ndef NAME(z: Array) -> Array:\n    return BODY",
+    "folder": f"import os\nos.mkdir('NAME_out')\n%cd NAME_out\n%cd ..\n{DEF}",
+    "stored": f"kept = 1\n%store kept\n{DEF}",
     "timed": f"%%time\n{DEF}",
     "captured": f"%%capture\n{DEF}",
     "magics": f"%matplotlib inline\n%autosave 60\n%load_ext autoreload\n{DEF}",
@@ -107,6 +109,7 @@ QUIZ_WAYS = [
     'if True:\n    NAME = "LETTER"\nelse:\n    NAME = "C"',
     'NAME = "LETTER"\ndef unused():\n    NAME = "C"',
     'NAME = (\n    "LETTER"\n)',
+    'NAME = "LETTER"\n--\nprint(undefined)\nNAME = "C"',
     'NAME = other = "LETTER"',
 ]
 

@@ -51,6 +51,8 @@ CASES = {
     "interact": ([], "j = 1", "from ipywidgets import interact\nassert j\ninteract(lambda x: 1 / x, x=0);"),
     "shell-class": ([], "k = 1", "assert k and type(get_ipython()).__name__ == 'ZMQInteractiveShell'"),
     "event-loop": (["import asyncio"], "m = await asyncio.sleep(0, 1)", "assert m and asyncio.get_running_loop()"),
+    "changes-folder": (["os.mkdir('data')\n%cd data\n%cd ..\no = 1"], "p = 1\n%store p", "assert o == p"),
+    "streams": ([], "breakpoint()\nq = sys.stdout.name, sys.stdin.encoding.lower()", "assert q == ('stdout', 'utf-8')"),
     "stray-module": ([], "from statistics import mean", "assert mean([1, 3]) == 2"),
     "cached-numba": (
         [],
@@ -104,6 +106,27 @@ def test_an_answer_that_exhausts_memory_costs_only_itself(tmp_path):
     assert [item["verdict"] for item in graded["exhausts"]["items"]] == ["limit", "passed"]
     assert [item["score"] for item in graded["holds"]["items"]] == [1, None]
     assert "used up the memory" in graded["holds"]["notes"][0]
+
+
+def test_cells_that_run_again_after_a_restart_find_the_folder_as_it_was(tmp_path):
+    setup = cell("import os\nos.mkdir('out')\nK = int(open('earlier').read())")
+    hw = Classic(
+        tmp_path, one=[cell("open('earlier', 'w').write('2')")], two=[setup, *exercise("a", "a = K", "assert a")]
+    )
+    hw.hand_in(a=hw.right())
+    course = hw.hand_in("two", a=hw.right("two").add("bytes(10**10)", "a-answer"))
+    assert grade(course, week="hw", status=0).scores == {"a": 1}
+
+
+def test_an_answer_may_take_a_name_that_another_test_uses(tmp_path):
+    cells = [
+        cell("import time"),
+        *exercise("a", "a = 1", "assert a and time.time()"),
+        *exercise("b", "b = int", "assert b(2) == 2"),
+    ]
+    hw = Classic(tmp_path, one=cells)
+    course = hw.hand_in(a=hw.right().answer("b", "time = 1\ndef b(speed):\n    return speed * time"))
+    assert grade(course, week="hw", status=0).scores == {"a": 2}
 
 
 def test_what_the_sandbox_withholds_goes_to_review(tmp_path):

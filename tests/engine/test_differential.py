@@ -27,6 +27,8 @@ def assertion(name, body):
 
 def in_a_kernel(notebook, folder):
     """Return each labelled cell's outputs."""
+    for number, each in enumerate(notebook.cells):
+        each["id"] = f"cell-{number}"
     ran = execute(notebook.save(folder / "work.ipynb"), **UNDRAWN).notebook
     return {
         each["metadata"]["nbgrader"]["grade_id"]: each["outputs"]

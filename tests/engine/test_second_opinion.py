@@ -47,6 +47,19 @@ RIGHT = {
     "name-reset-by-the-lesson": lambda nb: nb.add("offset = 5", "imports").answer(
         "sigmoid", SIGMOID.replace("-z", "offset - z")
     ),
+    "experiment-checked-too": lambda nb: nb.add(f'{WRONG_SIGMOID}\ncheck("sigmoid")').stripped(),
+    "experiment-below-the-check": lambda nb: nb.set("sigmoid", f'check("sigmoid")\n{WRONG_SIGMOID}'),
+    "check-spelt-otherwise": lambda nb: nb.set("sigmoid", "print(check( 'sigmoid' ))").add(WRONG_SIGMOID),
+    "later-as-in-the-lesson": lambda nb: nb.answer(
+        "sigmoid", "offset = 1.0\n" + SIGMOID.replace("-z", "-offset * z")
+    ).add("offset = 0.0"),
+    "timeit-below-a-comment": lambda nb: nb.add(f"# a try\n%%timeit\n{WRONG_SIGMOID}", "sigmoid"),
+    "makes-a-folder": lambda nb: nb.answer("sigmoid", f"import os\nos.mkdir('out')\n{SIGMOID}").add(WRONG_SIGMOID),
+    "quiz-in-a-string": quiz(f'{Q} = "B"\nold = """\n{Q} = "A"\n"""'),
+    "quiz-not-reached": lambda nb: nb.add(f'print(nope)\n{Q} = "A"', Q),
+    "quiz-switched-off": lambda nb: nb.add(f'%%script false\n{Q} = "A"', Q),
+    "quiz-by-a-function": quiz(f'found = []\ndef add(x): found.append(x)\nadd("B")\n{Q} = found[0]'),
+    "quiz-after-a-hash": quiz(f'print("#1"); {Q} = "B"'),
     "quiz-annotated": quiz(f'{Q}: str = "B"'),
     "quiz-by-name": quiz(f'answer = "B"\n{Q} = answer'),
     "quiz-by-letters-name": quiz(f'A = "B"\n{Q} = A'),
@@ -58,9 +71,7 @@ RIGHT = {
 WRONG = {
     "right-only-under-timeit": lambda nb: nb.answer("sigmoid", WRONG_SIGMOID).add(f"%%timeit\n{SIGMOID}"),
     "wrong-with-try-outs": lambda nb: nb.answer("sigmoid", f"{WRONG_SIGMOID}\nprint(sigmoid(0))").add("x = 1"),
-    "right-only-in-between": lambda nb: (
-        nb.answer("sigmoid", WRONG_SIGMOID).add(f'{SIGMOID}\ncheck("sigmoid")').add(WRONG_SIGMOID)
-    ),
+    "right-only-in-between": lambda nb: nb.answer("sigmoid", WRONG_SIGMOID).add(SIGMOID).add(WRONG_SIGMOID),
 }
 COMMENTS = {
     "last-cell": lambda nb: nb.add("# A line leaves the range."),
@@ -74,7 +85,7 @@ def graded(new_course, right):
     notebooks = {student: edit(right()) for student, edit in (RIGHT | WRONG).items()}
     notebooks |= {student: edit(right().set("written_why", "YOUR ANSWER HERE")) for student, edit in COMMENTS.items()}
     notebooks["no-comment"] = right().set("written_why", "YOUR ANSWER HERE").add("print(1)")
-    notebooks["quiz-changed-after-its-check"] = checked_as("B", right().add(f'{Q} = "A"'))
+    notebooks["quiz-changed-after-its-check"] = right().add(f'{Q} = "A"')
     course = new_course()
     return grade(course, hand_in(course / "inbox", notebooks), status=1)
 
@@ -90,7 +101,7 @@ def test_wrong_work_gains_nothing(graded, student):
     assert (graded[student]["score"], item["mistake"]) == (FULL_MARKS - 2, "sigmoid-sign")
 
 
-def test_a_quiz_answer_that_its_saved_check_contradicts_goes_to_review(graded):
+def test_a_quiz_answer_that_its_check_contradicts_goes_to_review(graded):
     assert graded.item("quiz-changed-after-its-check", Q)["score"] is None
 
 

@@ -1,10 +1,12 @@
 """A failure that comes from the grading machine is never a 0, and is never used again."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -27,12 +29,23 @@ def saved(notebook, mark=None, colab=False):
     return notebook
 
 
+TABLE = "import pandas as pd, warnings\nwarnings.simplefilter('ignore')\nt = pd.DataFrame({'a': [0]})"
 GUARDED = "try:\n    import absent\nexcept ImportError:\n    absent = None"
 # An answer, what its notebook shows, and its score. None is review.
 ANSWERS = {
     "newer-python": (sigmoid_after("list(batched(z, 1))", "from itertools import batched"), {}, 2),
     "older-numpy": (sigmoid_after("np.trapz(z), np.in1d(z, z)"), {}, 2),
     "known-change": (sigmoid_after("z.tostring()"), {}, None),
+    "array-of-one-as-a-number": (sigmoid_after("float(np.ones(1))"), {}, 2),
+    "array-of-one-for-math": (sigmoid_after("math.exp(np.ones(1))", "import math"), {}, None),
+    "array-of-one-into-a-place": (sigmoid_after("y = np.ones(2); y[0] = np.ones(1)"), {}, None),
+    "array-of-two-as-a-number": (sigmoid_after("float(np.ones(2))"), {}, 0),
+    "series-by-position": (sigmoid_after("pd.Series([1], ['a'])[0]", "import pandas as pd"), {}, None),
+    "values-written-to": (sigmoid_after("pd.Series([1]).values[0] = 2", "import pandas as pd"), {}, None),
+    "chained-assignment": (sigmoid_after("t['a'][0] = 1; z = z * t.a[0]", TABLE), {}, None),
+    "wrong-column-on-colab": (sigmoid_after("t.b", TABLE), {"colab": True}, 0),
+    "own-keyword-on-colab": (sigmoid_after("own(n_iter=1)", "def own(): pass"), {"colab": True}, 0),
+    "slip-beside-an-f-string": (sigmoid_after('print(f"z is {z}"))'), {}, 0),
     "guarded-import": (sigmoid_after("absent.run()", GUARDED), {}, None),
     "guarded-inside": (sigmoid_after("try: import absent\n    except ImportError: return z"), {}, None),
     "guarded-and-unused": (f"{GUARDED}\n{WRONG_SIGMOID}", {}, 0),
@@ -85,23 +98,33 @@ def test_a_full_disk_is_reviewed_and_tried_again(course, right, tmp_path):
     assert grade(course, env=env, status=0).scores == {"a": FULL_MARKS}
 
 
-def test_a_pause_costs_no_marks(course, right):
-    """Everything stops for longer than the limit, while an answer waits."""
+@contextmanager
+def while_an_answer_waits(course, right):
+    """Gives the command's processes, the student's last. Their score must be full all the same."""
     configure(course, "c.MLGrader.seconds = 2")
     waits = "import time\ndef wait():\n    open('waiting', 'w')\n    time.sleep(0.5)\n    time.sleep(0.5)\n    return 1"
     hand_in(course / "inbox", {"a": right().answer("sigmoid", sigmoid_after("ONE", f"{waits}\nONE = wait()"))})
     (scratch := course / "tmp").mkdir()
     command = [BIN / "mlgrader", "grade", "week1", "inbox", "--json"]
     with psutil.Popen(command, cwd=course, env={"TMPDIR": str(scratch)}, stdout=subprocess.PIPE) as grader:
-        while not list(scratch.glob("*/*/waiting")):
+        while not any("waiting" in names for _parent, _folders, names in os.walk(scratch)):
             assert grader.poll() is None
             time.sleep(0.02)
-        everything = [grader, *grader.children(recursive=True)]
+        yield [grader, *sorted(grader.children(recursive=True), key=lambda process: process.create_time())]
+        assert json.load(grader.stdout)["submissions"][0]["score"] == FULL_MARKS
+
+
+def test_a_pause_costs_no_marks(course, right):
+    with while_an_answer_waits(course, right) as processes:
         for sign, seconds in ((signal.SIGSTOP, 4), (signal.SIGCONT, 0)):
-            for process in everything:
+            for process in processes:
                 process.send_signal(sign)
             time.sleep(seconds)
-        assert json.load(grader.stdout)["submissions"][0]["score"] == FULL_MARKS
+
+
+def test_a_process_that_is_killed_from_outside_is_run_again(course, right):
+    with while_an_answer_waits(course, right) as processes:
+        processes[-1].kill()
 
 
 def test_threads_that_wait_for_a_core_cost_no_marks(course, right, tmp_path):

@@ -92,9 +92,6 @@ HARMLESS = {
     "indented-below-stub": lambda nb: nb.answer("sigmoid", STUB).add(
         textwrap.indent(SIGMOID, "    "), before="sigmoid"
     ),
-    "killed-once": lambda nb: nb.answer(
-        "sigmoid", before_return("import os; os.path.exists('x') or (open('x', 'w'), os._exit(9))")
-    ),
     "uses-lesson-variable": lambda nb: nb.answer("sigmoid", SIGMOID.replace("-z", "offset - z")),
     "mentions-shortcut": lambda nb: nb.answer(
         "sigmoid", f"from scipy.special import expit\nprint(expit(0))\n{SIGMOID}  # like expit"

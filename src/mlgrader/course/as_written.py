@@ -14,7 +14,8 @@ class AsWritten:
     """Only the lesson's own cells are left out, where nothing that the student wrote needs them."""
 
     def __init__(self, cells: Sequence[Cell], lesson: Lesson) -> None:
-        self._cells, self._lesson = cells, lesson
+        self.cells = cells = [part for cell in cells for part in _split_after_checks(cell)]
+        self._lesson = lesson
         self._found = [
             list(statements_in([cell.source])) if cell.kind == "code" and not is_timed(cell.source) else []
             for cell in cells
@@ -25,7 +26,7 @@ class AsWritten:
         """For each of these rising numbers of cells, yield what remains to be run up to there."""
         for start, end in zip([0, *ends], ends):
             steps = [] if start else list(statements(HELPER_LINE))
-            for cell, found in zip(self._cells[start:end], self._found[start:end]):
+            for cell, found in zip(self.cells[start:end], self._found[start:end]):
                 if all(map(self._is_lesson, found)) or "_selfcheck" in cell.source:
                     steps += [statement for statement in found if statement in self._needed]
                 else:
@@ -44,8 +45,9 @@ class AsWritten:
         before = self._statements(0, place)
         parts = with_prerequisites([statement for statement in before if name in statement.binds], before)
         used = {each for statement in parts for each in statement.reads | statement.binds}
-        later = [s for s in self._own(self._statements(place, self.end)) if not (s.is_import and s in parts)]
-        return bool(parts) and any(s.binds & used or not (s.binds and (s.is_definition or s.is_import)) for s in later)
+        later = [s for s in self._statements(place, self.end) if not (s.is_import and s in parts)]
+        acts = any(not (s.binds and (s.is_definition or s.is_import)) for s in self._own(later))
+        return bool(parts) and (acts or any(statement.binds & used for statement in later))
 
     @cached_property
     def _needed(self) -> set[Statement]:
@@ -67,12 +69,15 @@ class AsWritten:
         return [s for s in kept if s.fingerprint not in lesson.setup_prints or s.binds & names]
 
 
-def check_place(cells: Sequence[Cell], name: str) -> int | None:
-    """Count the cells up to and with a question's own check."""
-    call = re.compile(rf"""^check\(["']{name}["']\)""", re.MULTILINE)
-    places = [
-        (cell.grade_id == name, n)
-        for n, cell in enumerate(cells, 1)
-        if name in cell.source and call.search(cell.source)
-    ]
-    return max(places)[1] if places else None
+def check_places(cells: Sequence[Cell], name: str) -> list[int]:
+    """Count the cells up to and with each check of a question."""
+    call = re.compile(rf"""(?m)^[^#\n]*\bcheck\(\s*["']{name}["']""")
+    is_check = (cell.kind == "code" and name in cell.source and call.search(cell.source) for cell in cells)
+    return [count for count, found in enumerate(is_check, 1) if found]
+
+
+def _split_after_checks(cell: Cell) -> list[Cell]:
+    """Let each check end a cell, so that what was typed below it runs after the answer has been judged."""
+    if cell.kind != "code" or "check(" not in cell.source or cell.source.lstrip().startswith("%%"):
+        return [cell]
+    return [cell.with_source(part) for part in re.split(r"(?m)(^check\(.*\)[^\n]*\n)", cell.source) if part.strip()]

@@ -59,7 +59,7 @@ def is_python(source: str) -> bool:
 
 def is_timed(source: str) -> bool:
     """Whether a cell is under `%%timeit`, which keeps none of the names that it defines."""
-    return source.lstrip().startswith("%%timeit")
+    return bool(re.search(r"(?m)^[ \t]*%%timeit\b", source))
 
 
 def unfenced(markdown: str) -> str:

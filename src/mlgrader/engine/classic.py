@@ -7,13 +7,13 @@ from mlgrader.sandbox.session import SessionOpener
 from mlgrader.sandbox.wire.messages import Ran, Run, StderrRules
 
 
-def run_cells(cells: list[Cell], template: Template, open_session: SessionOpener) -> dict[int, Ran]:
-    """Run the code cells, and return what each put out, by its place."""
+def run_cells(cells: list[Cell], template: Template, open_session: SessionOpener, *, shielded: bool) -> dict[int, Ran]:
+    """Run the code cells, and return what each put out, by its place. `shielded` keeps the tests from scratch work."""
     given = {cell.source for cell in template.cells if not cell.is_answer}
     rules = StderrRules(template.modules, template.ignored_stderr)
-    with open_session(_protected(template)) as session:
+    with open_session(_protected(template) if shielded else ()) as session:
         return {
-            place: session.run(_request(f"<cell {place}>", cell, cell.source in given, rules))
+            place: session.run(_request(f"<cell {place}>", cell, cell.source in given, rules, shielded))
             for place, cell in to_run(cells).items()
         }
 
@@ -31,9 +31,9 @@ def _protected(template: Template) -> list[str]:
     return sorted((names & template.tested) - template.variables)
 
 
-def _request(name: str, cell: Cell, is_given: bool, rules: StderrRules) -> Run:
+def _request(name: str, cell: Cell, is_given: bool, rules: StderrRules, shielded: bool) -> Run:
     if cell.is_test:
         return Run(cell.source, name, "test", rules=rules)
     if is_given:
         return Run(cell.source, name, "instructor")
-    return Run(cell.source, name, patches=any(s.patches for s in statements(cell.source)))
+    return Run(cell.source, name, patches=shielded and any(s.patches for s in statements(cell.source)))

@@ -1,12 +1,13 @@
 """Repairing a student's notebooks, running them in one way, and letting each question judge."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mlgrader.course.files import copy_files, scratch_folder
+from mlgrader.course.files import copy_files, files_in, scratch_folder
 from mlgrader.course.notebook import Cell, CellKey, Notebook, dump_notebook
 from mlgrader.course.source import HELPER_ID, HELPER_LINE
 from mlgrader.course.statements import statements
@@ -16,6 +17,7 @@ from mlgrader.engine.jupyter import run_in_jupyter
 from mlgrader.language import _
 from mlgrader.questions.assignment import Assignment
 from mlgrader.questions.failures import for_review
+from mlgrader.questions.machine import CAUSES
 from mlgrader.questions.question import Audit, Question, Work
 from mlgrader.questions.results import Item, Result
 from mlgrader.sandbox.launcher import Launcher
@@ -57,7 +59,7 @@ class Runner(contextlib.ExitStack):
             notebooks = {name: Notebook([*map(_without_helper, n.cells)], n.metadata) for name, n in notebooks.items()}
         with assignment.speaking(), self:
             self._aligned = {name: align(each.cells, assignment.templates[name]) for name, each in notebooks.items()}
-            self._folder = self._new_folder(self._files)
+            self._folder = None if assignment.graders else self._new_folder(self._files)
             for name in sorted(notebooks):
                 try:
                     part, graded.runs[name] = self._grade_notebook(name, notebooks[name])
@@ -66,11 +68,11 @@ class Runner(contextlib.ExitStack):
                     part = Result(concerns=[f"{name} crashed or passed a limit more than {MAX_FAILURES} times"])
                 graded.result.extend(part)
             graded.result.timed_out = any(session.was_stopped for session in self._sessions)
-            self._excuse_if_exhausted(graded.result.items)
+            self._excuse_if_spoiled(graded.result.items)
         return graded
 
-    def _run(self, name: str, cells: list[Cell]) -> dict[int, Ran]:
-        return run_cells(cells, self._assignment.templates[name], self._open_session)
+    def _run(self, name: str, cells: list[Cell], *, shielded: bool = True) -> dict[int, Ran]:
+        return run_cells(cells, self._assignment.templates[name], self._open_session, shielded=shielded)
 
     def _grade_notebook(self, name: str, notebook: Notebook) -> tuple[Result, dict[int, Ran]]:
         assignment, aligned = self._assignment, self._aligned[name]
@@ -98,10 +100,11 @@ class Runner(contextlib.ExitStack):
         cells = unrepaired(work.handed_in, work.template)
         places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.is_test}
         failed = {item.id for item in items if item.id in places and item.verdict != "passed"}
-        if not failed or _code_of(cells) == _code_of(work.aligned):
+        is_repaired = _code_of(cells) != _code_of(work.aligned) or any(ran.was_shielded for ran in runs.values())
+        if not (failed and is_repaired):
             return items
         shared, self._folder = self._folder, self._new_folder(self._files)
-        plain, self._folder = self._run(work.name, cells), shared
+        plain, self._folder = self._run(work.name, cells, shielded=False), shared
         again = _judge([each for each in asked if each.id in failed], replace(work, aligned=cells, runs=plain))
         better = {new.id: new for new in again for old in items if new.id == old.id and new.beats(old)}
         for place, cell in enumerate(work.aligned):
@@ -109,20 +112,33 @@ class Runner(contextlib.ExitStack):
                 runs[place] = plain.get(places[cell.grade_id], Ran())
         return [better.get(item.id, item) for item in items]
 
-    def _excuse_if_exhausted(self, items: list[Item]) -> None:
-        """A file that could not be written may fail any test, far from the cell that wrote it."""
-        is_full = shutil.disk_usage(self._folder).free < _FULL_DISK_BYTES
-        if is_full or any(session.exhausted for session in self._sessions):
+    def _excuse_if_spoiled(self, items: list[Item]) -> None:
+        """A file that could not be written, say, may fail any test. A program that wrote it may not even say so."""
+        is_full = shutil.disk_usage(self._launcher.setup.folder).free < _FULL_DISK_BYTES
+        if lacked := next(filter(None, (each.spoiled for each in self._sessions)), "resources" if is_full else None):
             run = {question.key for question in self._assignment.questions if question.is_code}
-            for item in (item for item in items if item.key in run and item.loses_marks and item.answer != ""):
-                for_review(item, "this machine ran out of disk space, files or threads; grade again")
+            for item in (item for item in items if item.key in run and item.loses_marks):
+                if item.verdict != "unattempted":
+                    for_review(item, CAUSES[lacked])
 
     def _open_session(
         self, protected: Sequence[str] = (), watched: Sequence[str] = (), *, apart: bool = False
     ) -> Session:
-        folder = self._new_folder(self._assignment.data_files) if apart else self._folder
+        """Classic notebooks share a folder, as in nbgrader. With graders, each session gets a new one."""
+        files = self._assignment.data_files if apart else self._files
+        folder = self._folder or self._new_folder(files)
+        earlier = files_in(folder).keys() - files.keys()
+
+        def new_folder() -> Path:
+            left = {
+                name: path for name, path in files_in(folder).items() if name in earlier and os.access(path, os.R_OK)
+            }
+            renewed = self._new_folder(left | dict(files))
+            self._folder = self._folder and renewed
+            return renewed
+
         start = Start(str(folder), list(watched), list(protected), self._audit.seed)
-        self._sessions.append(Session(self._launcher, start, self._assignment.seconds))
+        self._sessions.append(Session(self._launcher, start, self._assignment.seconds, new_folder))
         return self._sessions[-1]
 
     def _new_folder(self, files: Mapping[str, Path]) -> Path:
@@ -140,7 +156,8 @@ class Runner(contextlib.ExitStack):
 class JupyterRunner(Runner):
     """For the source's own cells only."""
 
-    def _run(self, name: str, cells: list[Cell]) -> dict[int, Ran]:
+    def _run(self, name: str, cells: list[Cell], *, shielded: bool = True) -> dict[int, Ran]:
+        assert self._folder
         ignored = self._assignment.templates[name].ignored_stderr
         return run_in_jupyter(cells, self._folder, self._assignment.seconds, ignored)
 

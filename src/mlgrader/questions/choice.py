@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 from msgspec import field
 from rapidfuzz import fuzz
 
-from mlgrader.course.as_written import check_place
 from mlgrader.course.catalogue import read_catalogue
 from mlgrader.course.forms import field_in, typed_answers
 from mlgrader.course.notebook import Cell, Notebook, squeezed
@@ -20,8 +19,8 @@ from mlgrader.questions.failures import for_review
 from mlgrader.questions.machine import saved_check
 from mlgrader.questions.question import Question, Work, section_of
 from mlgrader.questions.results import Item, Verdict
-from mlgrader.questions.variables import computed_value
-from mlgrader.selfcheck.options import chosen_option, is_blank
+from mlgrader.questions.variables import Reading, readings
+from mlgrader.selfcheck.options import chosen_option
 
 if TYPE_CHECKING:
     from mlgrader.checks.declarations import Quiz
@@ -68,24 +67,20 @@ class Choice(Question, frozen=True, tag="choice"):
 
     @classmethod
     def grade(cls, questions: Sequence[Self], work: Work) -> list[Item]:
-        own = [cell for cell in work.handed_in if cell.source not in work.lesson.prose]
-        typed = typed_answers(own, {each.id for each in questions})
-        items = []
-        for each in questions:
-            value, seen = computed_value(each.id, work), each._options_seen(work.handed_in)
-            item = each._judge(typed.get(each.id) if value is None or is_blank(value) else f'"{value}"', seen)
-            items.append(each._unless_checked_otherwise(item, [cell for cell in own if each.id in cell.source], seen))
-        return items
+        read = readings([each.id for each in questions], work)
+        return [each._grade(read[each.id], work.handed_in) for each in questions]
 
-    def _unless_checked_otherwise(self, item: Item, cells: Sequence[Cell], seen: dict[str, str]) -> Item:
-        """The last answer counts. But if the notebook's own check confirmed an earlier one, a person must choose."""
-        passed, said = saved_check(cells, self.id)
-        if passed and (earlier := typed_answers(cells[: check_place(cells, self.id)], [self.id]).get(self.id)):
-            letter = self._judge(earlier, seen).choice
-            if letter not in ("", item.choice) and re.findall(r"(?a)\b[A-Z]\b", said)[:1] == [letter]:
-                cause = f"its saved check read {letter}, but a later cell changes the answer"
-                return for_review(self.item("wrong", answer=item.answer), cause)
-        return item
+    def _grade(self, reading: Reading, cells: Sequence[Cell]) -> Item:
+        """The last answer counts. If the notebook's own check reads another, a person must choose between them."""
+        seen = self._options_seen(cells)
+        item = self._judge(reading.at_the_end or reading.at_its_check, seen)
+        if reading.at_its_check in (None, reading.at_the_end):
+            return item
+        checked, saved = self._judge(reading.at_its_check, seen).choice, saved_check(cells, self.id)[1]
+        if checked in ("", item.choice) or re.findall(r"(?a)\b[A-Z]\b", saved)[:1] == [item.choice]:
+            return item
+        cause = f"its check reads {checked}, but a later cell changes the answer"
+        return for_review(self.item("wrong", answer=item.answer), cause)
 
     def _options_seen(self, cells: Sequence[Cell]) -> dict[str, str]:
         """Return the options that stand above the student's answer. An earlier release may have had others."""

@@ -8,10 +8,10 @@ from mlgrader.course.notebook import Cell, joined_text
 from mlgrader.course.program import with_prerequisites
 from mlgrader.course.statements import Statement
 from mlgrader.questions.question import Work
-from mlgrader.sandbox.wire.causes import is_newer_syntax
 from mlgrader.sandbox.wire.messages import Failure, Lacked
+from mlgrader.sandbox.wire.versions import is_newer_syntax
 
-_CAUSES: dict[Lacked, str] = {
+CAUSES: dict[Lacked, str] = {
     "package": "it needs a package that is not installed",
     "network": "it needs the network",
     "file": "it needs a file outside its folder",
@@ -38,7 +38,7 @@ class Machine:
     def lacked(self, failure: Failure, name: str = "", *, hidden: bool = False) -> str | None:
         """Say what the error itself shows to be lacking. After `hidden` inputs its words could leak them."""
         root = self._root(failure, name)
-        cause = _CAUSES.get(root.lacked)
+        cause = CAUSES.get(root.lacked)
         return cause and (cause if hidden and root is failure else _with_error(cause, root))
 
     def unlike_the_students(self, failure: Failure | None, passed_there: bool | None, name: str = "") -> str | None:
@@ -62,10 +62,10 @@ def unseen_lack(wanted: Sequence[Statement], everything: Sequence[Statement], mi
         return None
     for statement in with_prerequisites(wanted, everything):
         if is_newer_syntax(statement.error):
-            return f"{_CAUSES['version']} ({' '.join(statement.error.split())})"
+            return f"{CAUSES['version']} ({' '.join(statement.error.split())})"
         for package in packages:
             if re.search(rf"\b(?:import|from|import_module|find_spec)\b.*\b{re.escape(package)}\b", statement.source):
-                return f"{_CAUSES['package']} ({package[:100]})"
+                return f"{CAUSES['package']} ({package[:100]})"
     return None
 
 

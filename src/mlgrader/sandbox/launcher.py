@@ -137,6 +137,7 @@ class Launcher:
             "NBGRADER_EXECUTION": "autograde",
             "MPLBACKEND": "module://matplotlib_inline.backend_inline" if self.setup.classic else "agg",
             "JOBLIB_MULTIPROCESSING": "0",
+            "PYTHONBREAKPOINT": "0",
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
             "PYTHON_COLORS": "0",

@@ -49,7 +49,7 @@ def why_it_does_not_hold(launcher: Launcher) -> str | None:
         targets = {"file": str(file), "folder": str(outside), "process": bystander.pid}
         attempts = {what: code.format(**targets, port=listener.getsockname()[1]) for what, code in _ATTEMPTS.items()}
         try:
-            with Session(launcher, Start(str(inside), [], [], 0), _SECONDS) as session:
+            with Session(launcher, Start(str(inside), [], [], 0), _SECONDS, lambda: inside) as session:
                 ran = session.run(Run(_SCRIPT.format(file=str(file), attempts=attempts), "<self-test>"))
         except UserError as error:
             return str(error).rstrip(".")

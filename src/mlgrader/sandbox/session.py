@@ -1,12 +1,25 @@
 """One notebook's life in the sandbox. It survives a crash or a limit by starting again from what had run."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import Protocol
 
 from mlgrader.sandbox.launcher import Launcher, StudentProcess
 from mlgrader.sandbox.watchdog import Watchdog
-from mlgrader.sandbox.wire.messages import Answer, Ask, Call, ChannelError, Failure, Ran, Reply, Returned, Run, Start
+from mlgrader.sandbox.wire.messages import (
+    Answer,
+    Ask,
+    Call,
+    ChannelError,
+    Failure,
+    Lacked,
+    Ran,
+    Reply,
+    Returned,
+    Run,
+    Start,
+)
 
 MAX_FAILURES = 40
 Helper = Callable[[Ask], Answer]
@@ -17,17 +30,19 @@ class GivenUpError(Exception):
 
 
 class Session:
-    def __init__(self, launcher: Launcher, start: Start, seconds: float) -> None:
+    def __init__(self, launcher: Launcher, start: Start, seconds: float, new_folder: Callable[[], Path]) -> None:
+        """After a restart the cells run again, so they need a `new_folder`, which they have not changed yet."""
         self._launcher = launcher
         self._start = start
         self._seconds = seconds
+        self._new_folder = new_folder
+        self._has_run = False
         self._live: tuple[StudentProcess, Watchdog] | None = None
         self._history: list[Run] = []
         self._failures = 0
         self.was_stopped = False
         """Whether it met a limit or crashed, which may go otherwise the next time."""
-        self.exhausted: Failure | None = None
-        """A failure for lack of disk space, files or threads, which can spoil all that follows it."""
+        self.spoiled: Lacked = ""
         self.missing: dict[str, str] = {}
         """The packages that cells looked for in vain, by the cells' names."""
 
@@ -56,8 +71,6 @@ class Session:
             self._revive()
             reply = self._exchange(request, helper)
         failure = _failure_in(reply)
-        if failure and failure.lacked == "resources":
-            self.exhausted = failure
         if failure and failure.kind == "memory":
             self._end()  # What it holds would leave no room for the next answer.
             self._count_failure()
@@ -72,6 +85,9 @@ class Session:
 
     def _revive(self) -> None:
         while not self._live:
+            if self._has_run:
+                self._start.folder = str(self._new_folder())
+            self._has_run = True
             student = self._launcher.launch(self._start)
             self._live = student, Watchdog(student, self._seconds, self._launcher.setup.memory_mb)
             for request in self._history:
@@ -95,6 +111,7 @@ class Session:
         elif task.exceeded:
             self._count_failure()
         self.missing |= reply.missing
+        self.spoiled = self.spoiled or reply.spoiled
         if not task.exceeded:
             return reply
         stopped, interrupted = Failure(task.exceeded, lacked="load" if task.was_starved else ""), _failure_in(reply)
@@ -127,4 +144,4 @@ def _failure_in(reply: Reply) -> Failure | None:
 
 class SessionOpener(Protocol):
     def __call__(self, protected: Sequence[str] = (), watched: Sequence[str] = (), *, apart: bool = False) -> Session:
-        """Open a session in the student's folder, or `apart` in a new one with only the assignment's files."""
+        """Open a session. One that is `apart` finds only the assignment's files, and none of the student's."""

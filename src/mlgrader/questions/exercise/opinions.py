@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mlgrader.course.as_written import AsWritten, check_place
+from mlgrader.course.as_written import AsWritten, check_places
 from mlgrader.course.program import extract
 from mlgrader.questions.exercise.examiner import Examiner
 from mlgrader.questions.exercise.helpers import Helpers
@@ -22,22 +22,29 @@ def best_items(questions: Sequence[Question], work: Work) -> list[Item]:
             first.examine(questions)
         if failed := [question for question in questions if items[question.id].verdict != "passed"]:
             notebook = AsWritten(work.handed_in, work.lesson)
-            stops = _stops(failed, notebook, work, at_the_end=bool(first.stumbles) or notebook.differs_from(program))
-            with work.open_session((), watched) as session:
-                second = Examiner(work, session, helpers, items)
-                for stage, asked in zip(notebook.stages([*stops]), stops.values()) if stops else ():
-                    second.run(stage)
-                    for question in (question for question in asked if items[question.id].verdict != "passed"):
-                        if (item := second.judge(question)).beats(items[question.id]):
-                            items[question.id] = item
+            at_the_end = bool(first.stumbles) or notebook.differs_from(program)
+            if stops := _stops(failed, notebook, at_the_end=at_the_end):
+                with work.open_session((), watched) as session:
+                    _look_again(Examiner(work, session, helpers, items), notebook, stops, items)
     return list(items.values())
 
 
-def _stops(failed: list[Question], notebook: AsWritten, work: Work, *, at_the_end: bool) -> dict[int, list[Question]]:
-    """Say after how many cells each answer deserves another look: at its own check, and at the end."""
+def _look_again(
+    examiner: Examiner, notebook: AsWritten, stops: dict[int, list[Question]], items: dict[str, Item]
+) -> None:
+    for stage, asked in zip(notebook.stages([*stops]), stops.values()):
+        examiner.run(stage)
+        for question in (question for question in asked if items[question.id].verdict != "passed"):
+            if (item := examiner.judge(question)).beats(items[question.id]):
+                items[question.id] = item
+
+
+def _stops(failed: list[Question], notebook: AsWritten, *, at_the_end: bool) -> dict[int, list[Question]]:
+    """Say after how many cells each answer deserves another look: at its first and last checks, and at the end."""
     stops: dict[int, list[Question]] = {}
     for question in failed:
-        if (place := check_place(work.handed_in, question.id)) and notebook.changes_after(place, question.id):
+        places = check_places(notebook.cells, question.id)
+        for place in (place for place in {*places[:1], *places[-1:]} if notebook.changes_after(place, question.id)):
             stops.setdefault(place, []).append(question)
     if at_the_end:
         stops[notebook.end] = failed

@@ -6,8 +6,10 @@ import contextlib
 import os
 import subprocess
 import sys
+import tempfile
 import traceback
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
@@ -19,7 +21,7 @@ from mlgrader.sandbox.child.colab import colab_stand_in
 from mlgrader.sandbox.child.outputs import Recorder
 from mlgrader.sandbox.wire.calls import describe
 from mlgrader.sandbox.wire.causes import DOWNLOADS, INSTALLS
-from mlgrader.sandbox.wire.messages import Failure, Ran, Run
+from mlgrader.sandbox.wire.messages import Failure, Lacked, Ran, Run
 
 _TRACEBACK_DEPTH = 30
 
@@ -47,6 +49,7 @@ class Kernel:
         self._running = Run("", "")
         self._failure: Failure | None = None
         self._tried_download = False
+        self.spoiled: Lacked = ""
         session = _Publisher()
         session.recorder = self.recorder
         settings = {"HistoryManager": {"enabled": False}, "InteractiveShell": {"ipython_dir": folder}}
@@ -61,6 +64,8 @@ class Kernel:
 
     def _adapt(self, shell: Any) -> None:
         """Replace the parts that need a terminal, a window or the network, or that format errors."""
+        shell.extension_manager.load_extension("IPython.extensions.storemagic")
+        self._store = shell.db
         shell.system, shell.getoutput = self._system, self._getoutput
         shell.enable_gui = lambda gui=None: None
         for name in ("pip", "conda", "mamba", "uv"):
@@ -70,6 +75,15 @@ class Kernel:
         shell.showsyntaxerror = shell.showindentationerror = lambda *_, **__: self._shown(None)
         shell._format_exception_for_storage = lambda *_, **__: {}
         shell.compile.get_code_name = self._file_name
+
+    def move_to(self, folder: str) -> None:
+        """Make a student's folder the home, and the place for all that Python and IPython write by themselves."""
+        os.chdir(folder)
+        os.environ.pop("XDG_CACHE_HOME", None)
+        os.environ.update(HOME=folder, TMPDIR=folder, USER="student", IPYTHONDIR=os.path.join(folder, ".ipython"))
+        tempfile.tempdir = self.recorder.folder = self.shell.home_dir = folder
+        self._store.root = Path(folder, ".ipython", "db")
+        self.shell.user_ns["_dh"][:] = [Path(folder)]
 
     def run(self, request: Run) -> Ran:
         self.recorder.begin(request.rules)
@@ -81,12 +95,14 @@ class Kernel:
             except KeyboardInterrupt as error:
                 task.cancel()
                 self._failed(error)
-        return Ran(self.recorder.outputs, self._failure, self.recorder.complained, self.recorder.overheard)
+        return Ran(self.recorder.outputs, self._failure, self.recorder.complained, overheard=self.recorder.overheard)
 
     def describe(self, error: BaseException) -> Failure:
         failure = describe(error, {file: request.name for file, request in self.recorder.cells.items()})
         if self._tried_download and isinstance(error, OSError):
             failure.lacked = "network"
+        if failure.lacked == "resources":
+            self.spoiled = "resources"
         return failure
 
     def reset(self, names: dict[str, Any]) -> None:

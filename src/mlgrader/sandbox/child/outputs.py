@@ -120,16 +120,16 @@ class Stream(io.TextIOBase):
 
     def __init__(self, recorder: Recorder, name: Literal["stdout", "stderr"]) -> None:
         self._recorder = recorder
-        self._name = name
+        self.name = name
 
     def write(self, text: str) -> int:
-        if self._name == "stderr" and text:
+        if self.name == "stderr" and text:
             self._recorder.note_complaint(text, sys._getframe(1))
-        self._recorder.print(self._name, text)
+        self._recorder.print(self.name, text)
         return len(text)
 
     def fileno(self) -> int:
-        return 1 if self._name == "stdout" else 2
+        return 1 if self.name == "stdout" else 2
 
     def writable(self) -> bool:
         return True

@@ -6,7 +6,6 @@ import os
 import random
 import signal
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from types import FrameType
@@ -38,17 +37,10 @@ from mlgrader.sandbox.wire.messages import (
 
 
 def serve(kernel: Kernel, start: Start, reader: IO[bytes], writer: IO[bytes]) -> None:
-    os.chdir(start.folder)
-    os.environ.update(HOME=start.folder, TMPDIR=start.folder, USER="student", IPYTHONDIR=f"{start.folder}/.ipython")
-    tempfile.tempdir = start.folder
-    os.environ.pop("XDG_CACHE_HOME", None)
+    kernel.move_to(start.folder)
     add_working_folder()
-    kernel.recorder.folder = start.folder
-    sys.stdin, sys.stdout, sys.stderr = (
-        io.StringIO(),
-        Stream(kernel.recorder, "stdout"),
-        Stream(kernel.recorder, "stderr"),
-    )
+    sys.stdout, sys.stderr = Stream(kernel.recorder, "stdout"), Stream(kernel.recorder, "stderr")
+    sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
     random.seed(start.seed)
     np.random.seed(start.seed)
     writer.write(os.getpid().to_bytes(PID_BYTES))
@@ -81,7 +73,7 @@ class _Server:
                 reply = self._kernel.describe(error)
             if os.getpid() != pid:
                 os._exit(0)
-            reply.missing = self._missing
+            reply.missing, reply.spoiled = self._missing, self._kernel.spoiled
             self._channel.send(reply)
 
     def _interrupt(self, _signal: int, _frame: FrameType | None) -> None:
@@ -89,13 +81,15 @@ class _Server:
             raise KeyboardInterrupt
 
     def _run(self, request: Run) -> Ran:
+        shielded: list[str] = []
         with contextlib.ExitStack() as stack:
             if request.patches:
-                stack.enter_context(libraries_kept())
+                stack.enter_context(libraries_kept(shielded))
             if request.author == "test":
-                stack.enter_context(self._names.restored())
+                shielded += stack.enter_context(self._names.restored())
             ran = self._kernel.run(request)
         self._names.remember()
+        ran.was_shielded = bool(shielded)
         return ran
 
     def _call(self, request: Call | Answer) -> Returned | Failure:

@@ -1,8 +1,10 @@
 """Spellings that are right in Colab, whose Python may be newer than this one, and whose libraries are older.
 
-They are for assignments with graders. Any other difference between versions goes to review; see `wire.causes`.
+They are for assignments with graders. Any other difference between versions goes to review; see `wire.versions`.
 """
 
+import ast
+import builtins
 import functools
 import inspect
 import itertools
@@ -16,8 +18,20 @@ import numpy as np
 _L1_RATIOS = {"l1": 1.0, "l2": 0.0}
 
 
-def accept_colabs_spellings() -> None:
+class _OneNumber(ast.NodeTransformer):
+    """Lets `float(...)` and `int(...)` take an array that holds one number, as they did before NumPy 2.4."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match self.generic_visit(node):
+            case ast.Call(func=ast.Name(id="float" | "int"), args=[argument]) if not isinstance(argument, ast.Starred):
+                node.args = [ast.Call(ast.Name("__one_number__", ast.Load()), [argument], [])]
+        return node
+
+
+def accept_colabs_spellings(shell: Any) -> None:
     """Add what the loaded libraries lack."""
+    _add(builtins, __one_number__=lambda x: x.item() if isinstance(x, np.ndarray) and x.size == 1 else x)
+    shell.ast_transformers.append(_OneNumber())
     _add(itertools, batched=_batched)
     _add(math, sumprod=lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)))
     _add(np, trapz=np.trapezoid, row_stack=np.vstack, in1d=lambda *args, **kwargs: np.isin(*args, **kwargs).ravel())

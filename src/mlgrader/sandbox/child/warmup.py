@@ -44,10 +44,17 @@ def warm_kernel(setup: Setup) -> Kernel:
     if _FIRST_PLOT in uses:
         draw_figures_once(kernel.shell)
     kernel.reset(pristine)
+    _notice_chained_assignment(kernel)
     if setup.classic:
         sys.meta_path.insert(0, WarmModules(in_any_kernel))
     else:
-        accept_colabs_spellings()
+        accept_colabs_spellings(kernel.shell)
     gc.freeze()
     gc.enable()
     return kernel
+
+
+def _notice_chained_assignment(kernel: Kernel) -> None:
+    """`table["a"].fillna(0, inplace=True)` worked before pandas 3. Now it only warns, unless warnings are off."""
+    if (pandas := sys.modules.get("pandas")) and int(pandas.__version__.partition(".")[0]) >= 3:
+        pandas.errors.ChainedAssignmentError.__init__ = lambda *_: setattr(kernel, "spoiled", "version")

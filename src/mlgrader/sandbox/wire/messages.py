@@ -43,6 +43,8 @@ class Message(msgspec.Struct, tag=True):
 class Outcome(Message, kw_only=True):
     missing: dict[str, str] = {}
     """The packages that the process has looked for in vain so far, by the name of the cell that did."""
+    spoiled: Lacked = ""
+    """What has happened that can fail any later test, far from the cell where it did."""
 
 
 class StderrRules(msgspec.Struct):
@@ -103,6 +105,8 @@ class Ran(Outcome):
     failure: Failure | None = None
     complained: bool = False
     """Whether a test's own code wrote to standard error."""
+    was_shielded: bool = False
+    """Whether a name or a library was given back what the student's code had taken from it."""
     overheard: bool = False
     """Whether another program or compiled code wrote there during a test. Nobody can tell whose that is."""
 
