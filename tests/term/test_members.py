@@ -53,7 +53,7 @@ def test_a_file_that_is_nobodys_makes_nobody(course, automatic, exported):
 def test_nobody_gets_zero_while_work_may_be_theirs(course, automatic, exported):
     (course / "roster.csv").write_text("id,name\n1001,Ann Lee\n1002,Bob Oh\n1003,Cy Young")
     (course / "term.toml").write_text("missing_is_zero = true")
-    automatic().add("# Another copy").save(course / "inbox/week1.ipynb")
+    automatic().add("print('Another copy')").save(course / "inbox/week1.ipynb")
     grade(course, hand_in(course / "inbox", {"1001": automatic()}), "--roster", "roster.csv", status=1)
     assert totals(exported, course, status=1) == {"1001": "8", "1002": "", "1003": ""}
     mlgrader("choose", "week1", "week1.ipynb", "--student", "1002", cwd=course)
