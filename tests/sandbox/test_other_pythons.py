@@ -1,4 +1,4 @@
-"""A real conda environment with the newest Python, used by someone other than root who may open few files."""
+"""Real conda environments, the newest and the oldest, used by someone other than root who may open few files."""
 
 import json
 import os
@@ -24,11 +24,16 @@ def home():
         yield Path(folder)
 
 
-def test_colabs_spelling_gets_its_marks_on_the_newest_libraries(home):
+@pytest.mark.parametrize(
+    ("python", "libraries"),
+    [("3.14", ["--constraint", ROOT / "constraints.txt"]), ("3.11.0", ["--resolution", "lowest-direct"])],
+    ids=["newest", "oldest"],
+)
+def test_either_spelling_gets_its_marks(home, python, libraries):
     conda, user = home / "conda", {"user": NOBODY, "group": NOBODY} if os.geteuid() == 0 else {}
-    create = [system_program("micromamba"), "create", "-q", "-y", "-p", conda, "-c", "conda-forge", "python=3.14"]
+    create = [system_program("micromamba"), "create", "-q", "-y", "-p", conda, "-c", "conda-forge", f"python={python}"]
     subprocess.run(create, check=True, stdout=subprocess.DEVNULL)
-    install = [BIN / "uv", "pip", "install", "-q", "-p", conda, "-c", ROOT / "constraints.txt", ROOT]
+    install = [BIN / "uv", "pip", "install", "-q", "-p", conda, *libraries, ROOT]
     subprocess.run(install, check=True)
     if user:
         os.chown(home, NOBODY, NOBODY)
