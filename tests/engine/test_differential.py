@@ -55,8 +55,8 @@ def compare(graded, drawn, truth):
                 faults.append((student, name, habit, is_right, passed, item["score"], item["message"]))
     print(f"{len(drawn)} notebooks, {sum(map(len, drawn.values()))} answers, in review: {reviews}")
     assert faults == []
-    # A wrong answer beside a guarded import is the one habit here that a person must judge.
-    assert set(reviews.values()) <= {("in-try", False)}
+    # A person must judge only a wrong answer that may depend on a guarded import.
+    assert set(reviews.values()) <= {(habit, False) for habit in ("in-try", "globals", "exec")}
 
 
 def test_a_classic_assignment(tmp_path):

@@ -123,7 +123,7 @@ def _activity(family: list[psutil.Process], computed: dict[int, float]) -> tuple
     used, is_ready = 0.0, False
     for member in family[:MAX_PROCESSES]:
         with contextlib.suppress(psutil.Error):
-            total = sum(member.cpu_times()[:2])
+            total = sum(member.cpu_times()[:4])
             used += total - computed.get(member.pid, 0)
             computed[member.pid] = total
             is_ready = is_ready or any(state in _READY for state in _states(member))
