@@ -140,6 +140,7 @@ def runs(tmp_path_factory, new_course, right, blank):
             cluster.add_worker("late-different", "--no-nanny", env=different)
             cluster.add_worker("late", "--nthreads", "2")
             until(lambda: running.done() or (course / "autograded" / "right" / WEEK).exists())
+            assert not running.done(), running.result().stderr
             others = (each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE)
             clients = [each for each in others if "--scheduler" in each.cmdline()]
             engines = doomed.children(recursive=True)

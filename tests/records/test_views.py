@@ -184,8 +184,8 @@ def test_a_questions_kind_is_declared_and_not_guessed_from_its_name(course, righ
     for path in [*course.glob(f"graders/{WEEK}/*.py"), course / "source" / WEEK / f"{WEEK}.ipynb"]:
         path.write_text(path.read_text().replace("binary_proba", "q_update").replace("q_binary_function", "pick"))
     mlgrader("build", "week1", cwd=course)
-    work = right().replace("binary_proba", "q_update").replace("q_binary_function", "pick").stripped()
-    work.add("def q_update(*arguments):\n    return 42")
+    work = right().replace("binary_proba", "q_update").replace("q_binary_function", "pick")
+    work.add("def q_update(*arguments):\n    return 42", before="binary_proba").stripped()
     graded = grade(course, hand_in(course / "inbox", {"a": work}), status=0)
     assert [(each["kind"], each["score"]) for each in graded["a"]["items"]][1::2] == [("exercise", 0), ("choice", 1)]
     assert "| a | 3/4 | 0 |" in mlgrader("board", "--format", "markdown", cwd=course).stdout

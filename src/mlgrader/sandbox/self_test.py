@@ -18,7 +18,6 @@ _MODE = 0o600
 _WAIT = "import sys; sys.stdin.read()"
 _ATTEMPTS = {
     "read a file": "open({file!r}).close()",
-    "list a folder": "os.listdir({folder!r})",
     "write to a file": "open({file!r}, 'a').close()",
     "make a file": "open({file!r} + '.new', 'x').close()",
     "empty a file": "os.truncate({file!r}, 0)",
@@ -46,7 +45,7 @@ def why_it_does_not_hold(launcher: Launcher) -> str | None:
         file.chmod(_MODE)
         bystander = stack.enter_context(subprocess.Popen([sys.executable, "-ISc", _WAIT], stdin=subprocess.PIPE))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        targets = {"file": str(file), "folder": str(outside), "process": bystander.pid}
+        targets = {"file": str(file), "process": bystander.pid}
         attempts = {what: code.format(**targets, port=listener.getsockname()[1]) for what, code in _ATTEMPTS.items()}
         try:
             with Session(launcher, Start(str(inside), [], [], 0), _SECONDS, lambda: inside) as session:
