@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from classic import Classic, exercise
 from support import grade, hand_in, mlgrader
+from tiny import FULL_MARKS
 
 from mlgrader.sandbox.child.seatbelt import profile
 from mlgrader.sandbox.wire.messages import Setup
@@ -88,6 +89,12 @@ def test_a_sandbox_that_does_not_hold_runs_nobodys_code(course, right, tmp_path,
     assert "self-test" in done.stderr
     assert escape in done.stderr
     assert not (tmp_path / "ran").exists()
+
+
+def test_trust_needs_no_libseccomp(course, right, tmp_path):
+    (tmp_path / "pyseccomp.py").write_text("raise OSError")
+    inbox = hand_in(course / "inbox", {"a": right()})
+    assert grade(course, inbox, "--trust", env={"PYTHONPATH": str(tmp_path)}, status=0).scores == {"a": FULL_MARKS}
 
 
 MAC = """

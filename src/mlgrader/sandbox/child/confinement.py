@@ -15,7 +15,6 @@ from py_landlock.abi import get_supported_fs, get_supported_scope
 from mlgrader.sandbox.child import paths
 from mlgrader.sandbox.child.pools import share_memory_privately
 from mlgrader.sandbox.child.supervisor import O_PATH, Supervisor
-from mlgrader.sandbox.child.system_calls import SystemCallFilter
 from mlgrader.sandbox.wire.messages import Setup
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -46,6 +45,8 @@ class Confinement:
         self._memory = psutil.Process().memory_info().data + setup.memory_mb * 2**20
         self.supervisor = Supervisor()
         if setup.confined:
+            from mlgrader.sandbox.child.system_calls import SystemCallFilter  # `--trust` must not need libseccomp.
+
             abi = landlock.get_abi_version()
             self._handled = get_supported_fs(abi)
             self._scoped = _usable(get_supported_scope(abi) & landlock.Scope.SIGNAL)

@@ -12,13 +12,12 @@ import os
 import select
 import socket
 import struct
+from functools import cache
 from pathlib import Path
 
 import msgspec
-import pyseccomp as seccomp
 
 MODE_CALLS = "chmod fchmod fchmodat"
-_NAMES = {seccomp.resolve_syscall(seccomp.Arch.NATIVE, name): name for name in [*MODE_CALLS.split(), "kill"]}
 # Linux's `seccomp_notif` and `seccomp_notif_resp`, and the requests that receive and send them.
 _NOTICE, _RESPONSE = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
@@ -58,11 +57,18 @@ class Supervisor:
             notice = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTICE.size))
             id, caller, _flags, number, _architecture, _address, *arguments = _NOTICE.unpack(notice)
             try:
-                _call(_NAMES[number], arguments, caller, *self._students[listener])
+                _call(_names()[number], arguments, caller, *self._students[listener])
                 error = 0
             except (OSError, OverflowError, ValueError) as refusal:
                 error = getattr(refusal, "errno", None) or errno.EPERM
             fcntl.ioctl(listener, _SEND, _RESPONSE.pack(id, 0, -error, 0))
+
+
+@cache
+def _names() -> dict[int, str]:
+    import pyseccomp as seccomp
+
+    return {seccomp.resolve_syscall(seccomp.Arch.NATIVE, name): name for name in [*MODE_CALLS.split(), "kill"]}
 
 
 def _call(name: str, arguments: list[int], caller: int, group: int, folder: str) -> None:
