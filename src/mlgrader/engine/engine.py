@@ -31,7 +31,7 @@ class Engine:
     def grade(
         self, notebooks: Mapping[str, Notebook], files: Mapping[str, Path], audit: Audit = _NO_AUDIT
     ) -> tuple[Result, dict[str, Notebook]]:
-        """Return the result, and the graded copies of the notebooks. They run in one folder, which holds `files`."""
+        """Return the result, and the graded copies of the notebooks. They find `files` beside them."""
         assignment, copies = self.assignment, {}
         graded = Runner(assignment, self.proof.launcher, files, self.proof.solved, audit).grade(notebooks)
         with assignment.speaking():

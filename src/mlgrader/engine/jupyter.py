@@ -4,12 +4,12 @@ import logging
 import math
 import os
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
 from mlgrader.course.notebook import Cell, Notebook, dump_notebook
 from mlgrader.errors import UserError
+from mlgrader.sandbox.process import path_with_this_python
 from mlgrader.sandbox.wire.causes import INSTALLS
 from mlgrader.sandbox.wire.messages import Failure, Output, Ran
 
@@ -30,10 +30,13 @@ def run_in_jupyter(cells: list[Cell], folder: Path, seconds: float, ignored_stde
     client = NotebookClient(notebook, manager, allow_errors=True, log=quiet, resources={"metadata": {"path": folder}})
     client.timeout = None if math.isinf(seconds) else math.ceil(seconds)
     client.interrupt_on_timeout, client.error_on_timeout = True, _TIMED_OUT
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     try:
         with Path(os.devnull).open("w") as nowhere:
-            variables = os.environ | {"PATH": path, "NBGRADER_EXECUTION": "autograde", "MPLBACKEND": ""}
+            variables = os.environ | {
+                "PATH": path_with_this_python(),
+                "NBGRADER_EXECUTION": "autograde",
+                "MPLBACKEND": "",
+            }
             client.execute(env=variables, stdout=nowhere, stderr=nowhere, cleanup_kc=True)
     except RuntimeError as error:
         raise UserError(f"The source's own cells could not be run in a Jupyter kernel: {error}") from error

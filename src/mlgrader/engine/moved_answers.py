@@ -83,7 +83,8 @@ class _Finder:
         near = [i for kind in ("markdown", "raw", "code") for i in self.matching.between_neighbours(place, kind)]
         prose = (index for index in self.matching.free() if self.cells[index].kind != "code")
         far = [index for index in prose if squeezed(self.cells[index].source) not in self.template.places_by_text]
-        near += [i for i in self.matching.free() if i not in near and self._is_comment_below(i, place)]
+        positions = self.matching.positions()
+        near += [i for i in self.matching.free() if i not in near and self._is_comment_below(i, positions[i], place)]
         near, far = ([i for i in each if self.template.is_work(self.cells[i].source, original)] for each in (near, far))
         added = self._added_to_question(place)
         found = near or (far if not added and len(far) <= _FEW_CELLS else [])
@@ -92,9 +93,9 @@ class _Finder:
             self.matching.dropped |= {index for index in near if self.cells[index].kind != "code"}
             self._note(original.grade_id)
 
-    def _is_comment_below(self, index: int, place: int) -> bool:
+    def _is_comment_below(self, index: int, position: int, place: int) -> bool:
         """Whether a code cell adds words to the lesson, in comments or strings, with no other answer in between."""
-        cell, position = self.cells[index], self.matching.positions()[index]
+        cell = self.cells[index]
         if (
             cell.kind != "code"
             or position < place

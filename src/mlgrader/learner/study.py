@@ -26,7 +26,7 @@ from mlgrader.learner.folder import (
     write_record,
 )
 from mlgrader.questions.assignment import Assignment
-from mlgrader.sandbox.process import BEFORE_IMPORTS
+from mlgrader.sandbox.process import BEFORE_IMPORTS, path_with_this_python
 
 DEFAULT_FOLDER = "my-work"
 
@@ -75,7 +75,7 @@ def run_jupyterlab(folder: Path, notebook: Path | None, *, browser: bool) -> int
         command.append(f"--LabApp.default_url=/lab/tree/{quote(notebook.relative_to(folder).as_posix())}")
     # What `mlgrader` set for its own sake would keep plots out of the notebook, and a kernel to one core.
     environment = {name: value for name, value in os.environ.items() if name not in BEFORE_IMPORTS}
-    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    environment["PATH"] = path_with_this_python()
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_signal: server.terminate())

@@ -138,9 +138,11 @@ class _Marker:
 
     def _guarded_import(self, test: Cell, ran: Ran) -> str | None:
         missing = [package for cell, package in ran.missing.items() if cell in self._narrator.code]
+        if not missing:
+            return None
         cells = [*(cell for cell, _failure in self._answers), test]
         wanted, earlier = (list(statements_in(cell.source for cell in each)) for each in (cells, self._earlier))
-        return unseen_lack(wanted, earlier, missing) if missing else None
+        return unseen_lack(wanted, earlier, missing)
 
     def _explain(self, item: Item, failure: Failure) -> None:
         stumble = next((earlier for _cell, earlier in self._answers if earlier), None)

@@ -15,7 +15,7 @@ import psutil
 
 from mlgrader.course.files import new_scratch_folder
 from mlgrader.errors import UserError
-from mlgrader.sandbox.process import ONE_THREAD, can_fork
+from mlgrader.sandbox.process import ONE_THREAD, can_fork, path_with_this_python
 from mlgrader.sandbox.wire.messages import PID_BYTES, Channel, Reply, Setup, Start
 
 _INHERITED = (
@@ -132,7 +132,7 @@ class Launcher:
     def _execute(self, *descriptors: int) -> "subprocess.Popen[bytes]":
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | ONE_THREAD
         environment |= {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+            "PATH": path_with_this_python(),
             "IPYTHONDIR": self.setup.folder,
             "NBGRADER_EXECUTION": "autograde",
             "MPLBACKEND": "module://matplotlib_inline.backend_inline" if self.setup.classic else "agg",

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from pathlib import Path
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -26,6 +27,11 @@ def set_up_process() -> None:
 def can_fork() -> bool:
     """Whether forking is safe here. macOS has `fork`, but its system libraries crash after one."""
     return sys.platform == "linux" and hasattr(os, "fork")
+
+
+def path_with_this_python() -> str:
+    """Return a `PATH` on which a notebook's `!python` is this one, though its environment was never activated."""
+    return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
 
 
 def usable_cores() -> int:

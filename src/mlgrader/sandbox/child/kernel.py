@@ -4,6 +4,7 @@ import asyncio
 import builtins
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,11 +19,12 @@ from jupyter_client.session import Session
 from traitlets.config import Config
 
 from mlgrader.sandbox.child.colab import colab_stand_in
-from mlgrader.sandbox.child.outputs import Recorder
+from mlgrader.sandbox.child.outputs import Recorder, encodable
 from mlgrader.sandbox.wire.calls import describe
-from mlgrader.sandbox.wire.causes import DOWNLOADS, INSTALLS
+from mlgrader.sandbox.wire.causes import INSTALLS
 from mlgrader.sandbox.wire.messages import Failure, Lacked, Ran, Run
 
+_DOWNLOADS = re.compile(r"\b(wget|curl|gdown|kaggle|git +clone)\b")
 _TRACEBACK_DEPTH = 30
 
 
@@ -159,7 +161,7 @@ class Kernel:
         for frame, text in zip(stack, map(stack.format_frame_summary, stack)):
             name = cells[frame.filename].name if frame.filename in cells else frame.filename
             line = text.replace(frame.filename, name).rstrip()
-            self._failure.traceback.append(line[:2000].encode(errors="replace").decode())
+            self._failure.traceback.append(encodable(line[:2000]))
 
     def _system(self, cmd: str) -> None:
         sys.stdout.write(self._getoutput(cmd, split=False, depth=1))
@@ -167,7 +169,7 @@ class Kernel:
     def _getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
         text = "Nothing is installed during grading.\n"
         if not INSTALLS.search(cmd):
-            self._tried_download |= bool(DOWNLOADS.search(cmd))
+            self._tried_download |= bool(_DOWNLOADS.search(cmd))
             done = subprocess.run(
                 self.shell.var_expand(cmd, depth=depth + 1),
                 shell=True,

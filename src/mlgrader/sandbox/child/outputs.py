@@ -75,11 +75,11 @@ class Recorder:
             text = f"{text[:room]}\n[Output cut at {KEPT_TEXT:,} characters.]\n"
         if not self.outputs or self.outputs[-1].kind != stream:
             self.outputs.append(Output(stream, {"text/plain": ""}))
-        self.outputs[-1].data["text/plain"] += _encodable(text)
+        self.outputs[-1].data["text/plain"] += encodable(text)
 
     def display(self, kind: Literal["display_data", "execute_result"], bundle: Mapping[str, Any]) -> None:
         data = {
-            mime: base64.b64encode(content).decode() if isinstance(content, bytes) else _encodable(content)
+            mime: base64.b64encode(content).decode() if isinstance(content, bytes) else encodable(content)
             for mime, content in bundle.items()
             if isinstance(content, str | bytes)
         }
@@ -105,8 +105,10 @@ class Recorder:
             self._complaints.append(text)
 
     def _author(self, file: str, rules: StderrRules) -> str | None:
-        if file in self.cells or file.startswith("<"):
-            return self.cells[file].author if file in self.cells else None
+        if file in self.cells:
+            return self.cells[file].author
+        if file.startswith("<"):
+            return None
         path = os.path.abspath(file)
         is_given = any(path == os.path.normpath(os.path.join(self.folder, name)) for name in rules.modules)
         return "student" if path.startswith(self.folder) and not is_given else None
@@ -138,5 +140,5 @@ class Stream(io.TextIOBase):
         """Do nothing: a kernel's streams outlast the cell that closes them."""
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -10,7 +10,6 @@ from mlgrader.sandbox.wire.messages import Lacked
 from mlgrader.sandbox.wire.versions import is_known_change, unknown_name
 
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
-DOWNLOADS = re.compile(r"\b(wget|curl|gdown|kaggle|git +clone)\b")
 _EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM, errno.EIO)
 # Compiled libraries raise errors of their own kinds, and tell the cause only in words.
 _SAID_EXHAUSTED = re.compile("No space left|disk is full|usable temporary directory|can't start new thread")
